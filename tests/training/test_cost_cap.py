@@ -48,8 +48,9 @@ def test_the_margin_follows_the_longest_save(tmp_path, monkeypatch):
     store, host = open_store(tmp_path), Host("small", True, 3600)
     with Runner(store, Attempt(), host, max_cost_usd=100, checkpoint_bytes=10**9) as runner:
         assert runner.seconds_allowed == 100 - 10 - 22
-        runner.longest_save_seconds = 30
-        assert runner.seconds_allowed == 100 - 10 - 62
+        for seconds in (30, 5):
+            runner.note_save(seconds)
+            assert runner.seconds_allowed == 100 - 10 - 62
     with Runner(store, Attempt(), None, max_cost_usd=100) as runner:
         assert runner.seconds_allowed == float("inf")
 

@@ -43,7 +43,7 @@ class Runner:
         start_seconds: float = 0.0,
         started: float | None = None,
     ) -> None:
-        self.attempt, self.checkpoint_bytes, self.longest_save_seconds = attempt, checkpoint_bytes, 0.0
+        self.attempt, self.checkpoint_bytes, self._longest_save_seconds = attempt, checkpoint_bytes, 0.0
         self.is_complete = False  # the block sets it, so that a stop that came too late does not count
         self._store, self._max_hours, self._start_seconds = store, max_hours or math.inf, start_seconds
         self._started, self._is_superseded = (started or time.monotonic()) - start_seconds, False
@@ -110,6 +110,9 @@ class Runner:
         """Of whichever limit is nearer."""
         return max(self.seconds / (3600 * self._max_hours), (self.usd or 0) / (self.attempt.max_cost_usd or math.inf))
 
+    def note_save(self, seconds: float) -> None:
+        self._longest_save_seconds = max(self._longest_save_seconds, seconds)
+
     def require_newest(self) -> None:
         """Call it before a save."""
         if not self._is_newest():
@@ -126,7 +129,7 @@ class Runner:
         cap, rate = self.attempt.max_cost_usd, self.attempt.usd_per_hour
         if cap is None or not rate:
             return math.inf
-        save = 2 * self.longest_save_seconds or self.checkpoint_bytes / _SLOW_BYTES_PER_SECOND
+        save = 2 * self._longest_save_seconds or self.checkpoint_bytes / _SLOW_BYTES_PER_SECOND
         return 3600 * (cap - (self.usd or 0)) / rate - save - _EXIT_SECONDS - self._start_seconds
 
     def _is_newest(self) -> bool:

@@ -190,7 +190,7 @@ class Session:
         tables.save(runner.attempt.epoch, self.config.training.keep_checkpoints)
         self._saved_at = time.monotonic()
         self._save_seconds += self._saved_at - began
-        runner.longest_save_seconds = max(runner.longest_save_seconds, self._saved_at - began)
+        runner.note_save(self._saved_at - began)
 
     def _report(self, phase: Phase) -> None:
         now, attempt, training = time.monotonic(), self._runner.attempt, self.config.training
