@@ -97,7 +97,7 @@ def _simulate(
             return False
     for worker in range(workers):
         began = clock_ns(CLOCK_THREAD_CPUTIME_ID)
-        bin_by_shard(logs, worker, clocks.cursors[worker, 0])
+        bin_by_shard(logs, worker, clocks.cursors[worker, 0], tables.width)
         clocks.binning[worker] = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began
     for shard in range(workers):
         began = clock_ns(CLOCK_THREAD_CPUTIME_ID)

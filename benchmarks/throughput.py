@@ -75,6 +75,7 @@ def _two_threads() -> Iterator[Row]:
     yield compare("Two threads, against one", two, one, _UNIT, 1e6)
     yield _where_the_time_goes(alone[0], together[0])
     yield compare("Two unrelated solvers at once, against one", unrelated, one, _UNIT, 1e6)
+    yield compare("Two threads, against two unrelated solvers", two, unrelated, _UNIT, 1e6)
 
 
 def _where_the_time_goes(one: Solver, two: Solver) -> Row:

@@ -1,5 +1,5 @@
 # From `trainer recommend --usd 100 --set game.stack_depth=200`. It needs a spot quota of 64 vCPUs.
-# For $100.00, or 42h 39m on a c7g.16xlarge: an estimated 823B traversals, in 103.8 GB.
+# For $100.00, or 42h 39m on a c7g.16xlarge: an estimated 833B traversals, in 104.3 GB.
 # Extrapolated: the budget is 2,147 times the largest that such choices were tested on.
 # Extrapolated: such choices were tested on no-limit hold'em at 100 big blinds.
 # Extrapolated: the instance's speed is assumed. `trainer bench --submit` measures it.
@@ -23,7 +23,7 @@ abstraction:
   river_buckets: 25000
 
 training:
-  mccfr_samples: 12800                 # enough that threads seldom wait for one another
+  mccfr_samples: 64000                 # enough that threads seldom wait for one another
   pruning: true
   checkpoint_seconds: 3600             # training waits while one is saved
 

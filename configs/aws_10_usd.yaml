@@ -1,5 +1,5 @@
 # From `trainer recommend --usd 10 --set game.stack_depth=200`. It needs a spot quota of 32 vCPUs.
-# For $10.00, or 8h 26m on a c7g.8xlarge: an estimated 140B traversals, in 23.7 GB.
+# For $10.00, or 8h 26m on a c7g.8xlarge: an estimated 173B traversals, in 23.9 GB.
 # Extrapolated: the budget is 220 times the largest that such choices were tested on.
 # Extrapolated: such choices were tested on no-limit hold'em at 100 big blinds.
 # Extrapolated: the instance's speed is assumed. `trainer bench --submit` measures it.
@@ -21,7 +21,7 @@ abstraction:
   river_buckets: 40000
 
 training:
-  mccfr_samples: 6400                  # enough that threads seldom wait for one another
+  mccfr_samples: 32000                 # enough that threads seldom wait for one another
   pruning: true
   checkpoint_seconds: 3600             # training waits while one is saved
 

@@ -1,5 +1,5 @@
 # From `trainer recommend --hours 1 --set cloud.instance=c7i.24xlarge`. It needs a spot quota of 96 vCPUs.
-# For 1h 00m on a c7i.24xlarge: an estimated 44.4B traversals, in 22.3 GB.
+# For 1h 00m on a c7i.24xlarge: an estimated 47.3B traversals, in 22.8 GB.
 # Extrapolated: the budget is 59 times the largest that such choices were tested on.
 # Extrapolated: the instance's speed is assumed. `trainer bench --submit` measures it.
 
@@ -19,7 +19,7 @@ abstraction:
   river_buckets: 60000
 
 training:
-  mccfr_samples: 19200                 # enough that threads seldom wait for one another
+  mccfr_samples: 96000                 # enough that threads seldom wait for one another
   pruning: true
   checkpoint_seconds: 900              # training waits while one is saved
   max_hours: 1                         # it saves and stops here; raise this to go on

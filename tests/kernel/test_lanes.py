@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numba
 import numpy as np
 import pytest
@@ -36,20 +34,6 @@ def test_lanes_agree_with_numpy(count, numbers, chosen):
     ]
     np.testing.assert_array_equal(out, expected)
     assert (total, above) == (row.sum(), ((row > 2) << np.arange(count)).sum())
-
-
-@pytest.mark.parametrize(
-    ("features", "hints", "loads"),
-    [({"sse4a": False}, 2, 0), ({"sse4a": True}, 0, 2), ({"neon": True}, 0, 2)],
-    ids=["intel", "amd", "arm"],
-)
-def test_a_fetch_survives_optimisation_in_the_form_that_suits_the_cpu(monkeypatch, features, hints, loads):
-    monkeypatch.setattr(lanes, "binding", SimpleNamespace(get_host_cpu_features=lambda: features))
-    fetch = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(lambda row, width: lanes.fetch(row, 1, width))
-    signature = numba.float32[::1], numba.typeof(lanes.width_for(8))
-    fetch.compile(signature)
-    code = fetch.inspect_llvm(signature)
-    assert (code.count("call void @llvm.prefetch"), code.count("load atomic")) == (hints, loads)
 
 
 @numba.njit

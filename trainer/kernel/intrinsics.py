@@ -1,5 +1,6 @@
 """CPU and C library operations that numba lacks. They can be called from compiled code only."""
 
+import functools
 import platform
 from collections.abc import Callable
 from typing import Any
@@ -37,13 +38,21 @@ def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
 
-def emit_prefetch(builder: Any, element: Any) -> None:
+def _emit_prefetch(builder: Any, element: Any, locality: int = 3, writes: bool = False) -> None:
     address = builder.bitcast(element, cgutils.voidptr_t)
-    call(builder, "llvm.prefetch.p0", ir.VoidType(), address, INT32(0), INT32(3), INT32(1))
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), address, INT32(int(writes)), INT32(locality), INT32(1))
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    return define(types.void, emit_prefetch, array, index)
+    return define(types.void, _emit_prefetch, array, index)
+
+
+def _prefetch_to_l2(_: Any, array: Any, index: Any) -> Any:
+    return define(types.void, functools.partial(_emit_prefetch, locality=2), array, index)
+
+
+def _prefetch_to_write(_: Any, array: Any, index: Any) -> Any:
+    return define(types.void, functools.partial(_emit_prefetch, writes=True), array, index)
 
 
 def _to_int64(_: Any, number: Any) -> Any:
@@ -88,6 +97,14 @@ def _spin_hint(_: Any) -> Any:
     return define(types.void, emit)
 
 
+def _keep_rolled(_: Any) -> Any:
+    def emit(builder: Any) -> None:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind"))
+
+    return define(types.void, emit)
+
+
 def _yield_cpu(_: Any) -> Any:
     return define(types.void, lambda builder: call(builder, "sched_yield", INT32))
 
@@ -107,6 +124,8 @@ def _clock_ns(_: Any, clock: Any) -> Any:
 
 
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
+prefetch_to_l2: Callable[[Any, int], None] = intrinsic(_prefetch_to_l2)  # leaves the first-level cache alone
+prefetch_to_write: Callable[[Any, int], None] = intrinsic(_prefetch_to_write)  # takes it from other cores at once
 to_int64: Callable[[Any], int] = intrinsic(_to_int64)  # as int64; numba turns a mix with uint64 into a float
 unsigned: Callable[[Any], int] = intrinsic(_unsigned)  # for an index, to spare the check for negative ones
 count_bits: Callable[[int], int] = intrinsic(_count_bits)
@@ -115,6 +134,8 @@ bit_length: Callable[[int], int] = intrinsic(_bit_length)
 atomic_add: Callable[[Any, int, int], int] = intrinsic(_atomic_add)  # returns the value before
 atomic_read: Callable[[Any, int], int] = intrinsic(_atomic_read)
 spin_hint: Callable[[], None] = intrinsic(_spin_hint)
+# In a loop of few rounds: the compiler may not unroll it, which would add branches that are hard to predict.
+keep_rolled: Callable[[], None] = intrinsic(_keep_rolled)
 yield_cpu: Callable[[], None] = intrinsic(_yield_cpu)
 nap: Callable[[], None] = intrinsic(_nap)
 clock_ns: Callable[[int], int] = intrinsic(_clock_ns)  # of one of `time`'s clocks

@@ -8,16 +8,16 @@ import operator
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from trainer.kernel.intrinsics import INT32, INT64, call, define, emit_prefetch
+from trainer.kernel.intrinsics import INT32, INT64, call, define
 
 # The number of lanes, as a tuple of that length, which makes it a constant to the compiler.
 Width = tuple[int, ...]
 MAX_LANES = 16
-_BITS_LOST_TO_FLOAT32 = (1 << 29) - 1
+_EXPONENT_BITS = 0x7F800000
 
 
 def width_for(actions: int) -> Width:
@@ -90,23 +90,6 @@ def _load(_: Any, array: Any, start: Any, width: Any) -> Any:
     return define(LanesType(width.count), emit, array, start, width)
 
 
-def _is_intel() -> bool:
-    """Only x86 CPUs list SSE4a, and only AMD's have it. numba's cache is keyed by these features."""
-    return binding.get_host_cpu_features().get("sse4a") is False
-
-
-def _fetch(_: Any, array: Any, start: Any, width: Any) -> Any:
-    def emit(builder: Any, element: Any, _width: Any) -> None:
-        for lane in (0, width.count - 1):
-            address = builder.gep(element, [INT64(lane)])
-            if _is_intel():
-                emit_prefetch(builder, address)
-            else:  # an atomic load is one that the compiler may not drop
-                builder.load_atomic(builder.bitcast(address, INT32.as_pointer()), "monotonic", 4)
-
-    return define(types.void, emit, array, start, width)
-
-
 def _store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     def emit(builder: Any, element: Any, value: Any) -> None:
         builder.store(value, builder.bitcast(element, value.type.as_pointer()), align=4)
@@ -177,11 +160,13 @@ def _running_totals(_: Any, lanes: Any) -> Any:
 
 def _add_unbiased(_: Any, sums: Any, terms: Any, noise: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any, bits: Any) -> Any:
-        doubles, integers = ir.VectorType(ir.DoubleType(), sums.count), ir.VectorType(INT64, sums.count)
-        exact = builder.bitcast(builder.fadd(builder.fpext(left, doubles), builder.fpext(right, doubles)), integers)
-        nudge = spread(builder, builder.and_(bits, INT64(_BITS_LOST_TO_FLOAT32)), sums.count)
-        cut = builder.and_(builder.add(exact, nudge), integers([~_BITS_LOST_TO_FLOAT32] * sums.count))
-        return builder.fptrunc(builder.bitcast(cut, doubles), left.type)
+        # The noise's low 32 bits, with a sign, make up to half of the sum's last place either way.
+        words = ir.VectorType(INT32, sums.count)
+        binade = builder.bitcast(
+            builder.and_(builder.bitcast(left, words), words([_EXPONENT_BITS] * sums.count)), left.type
+        )
+        fraction = builder.fmul(builder.sitofp(builder.trunc(bits, INT32), ir.FloatType()), ir.FloatType()(2.0**-55))
+        return builder.fadd(left, builder.fadd(right, builder.fmul(binade, spread(builder, fraction, sums.count))))
 
     return define(sums, emit, sums, terms, noise)
 
@@ -189,8 +174,6 @@ def _add_unbiased(_: Any, sums: Any, terms: Any, noise: Any) -> Any:
 # These touch a whole register's worth of the array, which must be padded for that.
 load: Callable[[Any, int, Width], Lanes] = intrinsic(_load)
 store: Callable[[Any, int, Lanes], None] = intrinsic(_store)
-# Brings lanes into the cache. Hints are faster on Intel; other CPUs get real loads, which they cannot drop.
-fetch: Callable[[Any, int, Width], None] = intrinsic(_fetch)
 store_chosen: Callable[[Any, int, int, Lanes], None] = intrinsic(_store_chosen)
 choose: Callable[[int, Lanes, Lanes | float], Lanes] = intrinsic(_choose)  # the chosen lanes, else the other
 above: Callable[[Lanes, float], int] = intrinsic(_above)  # the set of lanes above a limit

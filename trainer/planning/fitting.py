@@ -98,19 +98,20 @@ def _candidates(
     """From the finest buckets down, each with its count for the flop."""
     # `iterations` must be the same work on any machine.
     threads = means.machine.threads if config.training.is_open_ended else 1
-    samples, keys = max(ladder.SAMPLES_A_THREAD * threads, ladder.FEWEST_SAMPLES), open_keys(config)
+    keys = open_keys(config)
 
     def where_open(values: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in values.items() if key in keys}
 
     chosen = {
         "game": where_open({"history": history, **_betting_keys(betting, config.game)}),
-        "training": where_open({"mccfr_samples": samples}),
+        "training": where_open({"mccfr_samples": ladder.samples_for(threads, 0)}),
     }
     sized = with_choices(config, chosen)
     if _can_be_built(sized.game):
         traversals = sized.training.mccfr_samples * _iterations(sized, means.core_seconds)
-        chosen["training"] |= where_open({"pruning": traversals >= ladder.FEWEST_PRUNED_TRAVERSALS})
+        prunes, samples = traversals >= ladder.FEWEST_PRUNED_TRAVERSALS, ladder.samples_for(threads, traversals)
+        chosen["training"] |= where_open({"mccfr_samples": samples, "pruning": prunes})
     last = None
     for flop_buckets, abstraction in _abstractions(sized, means):
         if (abstraction := where_open(abstraction)) != last:

@@ -16,7 +16,8 @@ LOSSLESS_FLOP_FROM = 16_000  # buckets on the later streets
 LEAST_SAVING_BY_MERGING, FEWEST_VISITS_UNMERGED = 10, 100
 
 RUNG_SECONDS = (37.5, 150, 600, 2400)  # the budgets that were measured, on one reference core
-SAMPLES_A_THREAD, FEWEST_SAMPLES = 200, 2000
+FEWEST_SAMPLES, _SAMPLES_A_THREAD, _MOST_SAMPLES_A_THREAD = 2000, 200, 1000
+_AMPLE_ITERATIONS = 100_000
 FEWEST_PRUNED_TRAVERSALS = 20_000_000  # a shorter run is over in seconds, with or without
 
 
@@ -73,3 +74,9 @@ _DEEPEST_SHORT, _DEEPEST_MEDIUM = 15, 45  # big blinds
 def bettings(game: Game) -> tuple[ActionAbstraction, ...]:
     """For the game's depth, from the smallest tree up."""
     return _SHORT if game.stack_depth <= _DEEPEST_SHORT else _MEDIUM if game.stack_depth <= _DEEPEST_MEDIUM else _DEEP
+
+
+def samples_for(threads: int, traversals: float) -> int:
+    """Threads wait less in large iterations, and a run that still has plenty of them learns as fast."""
+    steps = int(traversals / (_AMPLE_ITERATIONS * _SAMPLES_A_THREAD * threads))
+    return max(threads * min(max(steps, 1) * _SAMPLES_A_THREAD, _MOST_SAMPLES_A_THREAD), FEWEST_SAMPLES)

@@ -13,6 +13,7 @@ from trainer.blueprint.abstraction.buckets import (
     is_lossless,
 )
 from trainer.blueprint.abstraction.potential import working_bytes
+from trainer.blueprint.mccfr.log import MANY_SHARDS
 from trainer.blueprint.mccfr.solver import BYTES_PER_SLOT
 from trainer.config import Config
 from trainer.errors import InputError
@@ -31,7 +32,7 @@ _BYTES_PER_BOARD_STEP = 60
 # The log of updates, for each decision of an evenly played traversal. Trained play logs up to about 115
 # bytes where there are under 50 such decisions, and 50 where there are 400. A third is added for uneven threads.
 _SHALLOW_DECISIONS, _SHALLOW_LOG_BYTES, _DEEP_LOG_BYTES = 50, 150, 60
-_LONE_THREAD_LOG_SHARE = 2 / 3  # it sorts nothing into shards
+_LONE_THREAD_LOG_SHARE, _MANY_THREADS_LOG_SHARE = 2 / 3, 4 / 3  # one sorts nothing into shards, and many the terms too
 _OPENING_ITERATIONS, _OPENING_LOG_SHARE = 8, 0.45  # until the average is next updated, only regrets are logged
 MAX_BOARDS = 1 << 26  # a board's number shares 31 bits with a suit permutation
 
@@ -85,7 +86,7 @@ def _log_bytes_per_sample(config: Config, threads: int) -> int:
     decisions = visits_per_traversal(config.game).decisions
     shallow = min(decisions, _SHALLOW_DECISIONS)
     logged = _SHALLOW_LOG_BYTES * shallow + _DEEP_LOG_BYTES * (decisions - shallow)
-    logged *= _LONE_THREAD_LOG_SHARE if threads == 1 else 1
+    logged *= _LONE_THREAD_LOG_SHARE if threads == 1 else _MANY_THREADS_LOG_SHARE if threads >= MANY_SHARDS else 1
     return round(logged * (_OPENING_LOG_SHARE if config.training.iterations <= _OPENING_ITERATIONS else 1))
 
 

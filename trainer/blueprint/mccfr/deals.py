@@ -14,7 +14,7 @@ from trainer.poker.cards.boards import step_index, take_step
 from trainer.poker.cards.deck import Deck, set_index
 from trainer.poker.cards.evaluator import hand_value
 
-BATCH = 32  # samples that advance together, so that their cache misses overlap
+BATCH = 128  # samples that advance together, so that their cache misses overlap
 MAX_STREETS = 4
 # What an opponent's action leads to. Looking its gain up spares a branch that the CPU could not predict.
 GOES_ON, FOLDED, SHOWN, OUTCOMES = range(4)

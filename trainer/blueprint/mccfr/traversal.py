@@ -10,8 +10,8 @@ tries every action. At an information set I, with w the iteration's weight:
 
 No reach appears, because a decision is sampled with just the chance that the cards and the opponent lead to it.
 
-The forward pass works through two queues of decisions, the traverser's and the opponent's, in waves. Each wave
-first asks for all its rows in one tight loop, so that their cache and TLB misses overlap. The backward pass, in
+The forward pass works through two queues of decisions, the traverser's and the opponent's, in waves. A wave
+first finds all its rows, and then asks the cache for each some visits before it is needed. The backward pass, in
 `backward.py`, then goes through the traverser's decisions from last to first, which brings each the values
 of its actions.
 
@@ -33,12 +33,12 @@ from trainer.blueprint.mccfr.schedule import IterationSettings
 from trainer.kernel import inline, kernel
 from trainer.kernel.arrays import Struct
 from trainer.kernel.bits import bit_at, low_bits, select, without_lowest
-from trainer.kernel.intrinsics import count_bits, lowest_bit, to_int64, unsigned
-from trainer.kernel.lanes import above, choose, fetch, last_lane, load, running_totals, store, total
+from trainer.kernel.intrinsics import count_bits, lowest_bit, prefetch_to_l2, to_int64, unsigned
+from trainer.kernel.lanes import above, choose, last_lane, load, running_totals, store, total
 from trainer.kernel.random import random_fraction
 
 OUT_OF_ROOM = -1
-_WAVE = 128
+_AHEAD = 32  # visits
 
 
 @kernel
@@ -67,9 +67,10 @@ def traverse_batch(
         first, last = done.other, ends.other
         if _visits_between(starts, ends) + last - first >= room:
             return OUT_OF_ROOM, cursor
-        _fetch_rows(tables, deals, traversal, first, last)
+        _locate_rows(tables, deals, traversal, first, last)
         # Two short loops run faster than one long one: the CPU overlaps more of their rounds.
         for index in range(first, last):
+            _prefetch_row(tables, traversal, index + _AHEAD, last)
             _sample_action(tables, deals, traversal.visits[unsigned(index)])
         for index in range(first, last):
             ends, ended = _play_sampled_action(
@@ -78,18 +79,18 @@ def traverse_batch(
             terminals += ended
 
         first, done = done.own, QueueEnds(ends.own, last, starts.answers)
-        _fetch_rows(tables, deals, traversal, first, done.own)
+        _locate_rows(tables, deals, traversal, first, done.own)
         for index in range(first, done.own):
             if _visits_between(starts, ends) + len(tables.width) >= room:
                 return OUT_OF_ROOM, cursor
+            _prefetch_row(tables, traversal, index + _AHEAD, done.own)
             ends, ended = _try_every_action(tables, settings, deals, traversal, ends, index)
             terminals += ended
 
-    for first in range(starts.answers, ends.answers, _WAVE):
-        last = min(first + _WAVE, ends.answers)
-        _fetch_rows(tables, deals, traversal, first, last)
-        for index in range(first, last):
-            _answer_shove(tables, deals, traversal, traversal.visits[unsigned(index)])
+    _locate_rows(tables, deals, traversal, starts.answers, ends.answers)
+    for index in range(starts.answers, ends.answers):
+        _prefetch_row(tables, traversal, index + _AHEAD, ends.answers)
+        _answer_shove(tables, deals, traversal, traversal.visits[unsigned(index)])
     terminals += ends.answers - starts.answers
     cursor = log_updates(tables, settings, first_sample, traversal, starts, ends, logs, worker, cursor)
     return _visits_between(starts, ends) + terminals, cursor
@@ -116,7 +117,7 @@ def _write_visit(visit: Struct, parent: Struct, node: int, reports_to: int) -> N
 
 
 @inline
-def _fetch_rows(tables: TreeTables, deals: Deals, traversal: Traversal, first: int, last: int) -> None:
+def _locate_rows(tables: TreeTables, deals: Deals, traversal: Traversal, first: int, last: int) -> None:
     for index in range(first, last):
         visit = traversal.visits[unsigned(index)]
         node = tables.tree[visit["node"]]
@@ -125,8 +126,15 @@ def _fetch_rows(tables: TreeTables, deals: Deals, traversal: Traversal, first: i
         visit["block"] = (visit["block"] & node["keep_block"]) + node["jump"]
         visit["row"] = visit["block"] + node["row"] + bucket * node["stride"]
         visit["actions"] = node["actions"]
-    for index in range(first, last):
-        fetch(tables.table, traversal.visits[unsigned(index)]["row"], tables.width)
+    for index in range(first, min(first + _AHEAD, last)):
+        _prefetch_row(tables, traversal, index, last)
+
+
+@inline
+def _prefetch_row(tables: TreeTables, traversal: Traversal, index: int, last: int) -> None:
+    row = traversal.visits[unsigned(min(index, last - 1))]["row"]
+    prefetch_to_l2(tables.table, row)
+    prefetch_to_l2(tables.table, row + len(tables.width) - 1)
 
 
 @inline

@@ -21,7 +21,7 @@ ITERATION, LAST, PAUSE, ABORT, OVERFLOW, BROKEN, _ARRIVED, _RELEASED, _CLAIMED =
 SIGNALS = _CLAIMED + 2 * _APART  # even and odd iterations count their claimed chunks apart
 
 _SPIN_NS = 500_000
-_LARGEST_CHUNK = 8 * BATCH
+_LARGEST_CHUNK = 2 * BATCH
 
 TOTALS = np.dtype(
     {"names": ["nodes", "traverse_ns", "apply_ns", "wait_ns"], "formats": ["i8"] * 4, "itemsize": 8 * _APART}
@@ -73,7 +73,7 @@ def work(
                 atomic_add(signals, OVERFLOW, 1)
                 break
             nodes += visited
-        bin_by_shard(shared.logs, worker, cursor.entry)
+        bin_by_shard(shared.logs, worker, cursor.entry, tables.width)
         traversed = clock_ns(CLOCK_MONOTONIC)
         if not _wait_for_all(shared) or atomic_read(signals, OVERFLOW) or atomic_read(signals, claimed) < chunks:
             return
