@@ -58,6 +58,7 @@ def measure() -> Iterator[Row]:
         for street, board in (("river", RIVER), ("turn", TURN)):
             yield from _against_baseline(baseline, street, board)
     yield from _two_threads()
+    yield _short_tables()
     for board, ranges in ((RIVER, "any"), (RIVER, ""), (TURN, "any"), (TURN, ""), (FLOP, "")):
         layout = Layout(_subgame(board, ranges))
         full, short = (table_bytes(layout, dataclasses.replace(SETTINGS, table_bits=bits)) for bits in (32, 16))
@@ -123,6 +124,14 @@ def _two_threads() -> Iterator[Row]:
         alone, unrelated, two = zip(*([_rate(team) for team in teams] for _ in range(SHORT_ROUNDS)), strict=True)
     yield compare("Two threads on the turn, against one", two, alone, "iterations/s")
     yield compare("Two unrelated solves at once, against one", unrelated, alone, "iterations/s")
+
+
+def _short_tables() -> Row:
+    layout = Layout(_subgame(TURN))
+    with RangeSolver(layout, table_bits=16) as short, RangeSolver(layout) as full:
+        rates = [(_rate([short]), _rate([full])) for _ in range(SHORT_ROUNDS)]
+    sixteen, thirty_two = zip(*rates, strict=True)
+    return compare("16-bit tables on the turn, against 32-bit ones", sixteen, thirty_two, "iterations/s")
 
 
 def _rate(solvers: list[RangeSolver]) -> float:

@@ -24,10 +24,11 @@ def test_the_solution_gives_its_old_answers():
 
 @pytest.mark.parametrize("folder", [FOLDER, FOLDER.parent.parent / "v2" / "spot"], ids=["version 1", "version 2"])
 def test_the_checkpoint_resumes_to_the_same_solution(tmp_path, folder):
-    """But for the play after the actions that its lock shuts off, which version 1 did not learn."""
+    """Within the target: where two actions tie, rounding decides, and the paths part from there."""
     shutil.copy(folder / "flop.solution.ckpt", tmp_path)
     solution = trainer.solve(FOLDER / "flop.yaml", output=tmp_path / "flop.solution")
     old = trainer.load_solution(FOLDER / "flop.solution")
-    assert (solution.iterations, solution.ev) == (old.iterations, pytest.approx(old.ev, abs=1e-4))
-    assert solution.frequencies == pytest.approx(old.frequencies, abs=1e-4)
+    assert solution.reached_target
+    assert solution.ev == pytest.approx(old.ev, abs=0.002 * old.pot)
+    assert solution.frequencies == pytest.approx(old.frequencies, abs=0.01)
     assert solution.solve_seconds > 1000  # the checkpoint's clock was set forward, to show that it was used

@@ -8,7 +8,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from trainer.kernel.intrinsics import INT32, INT64, define
+from trainer.kernel.arrays import Ints
+from trainer.kernel.compiler import inline
+from trainer.kernel.intrinsics import INT32, INT64, define, to_int64, unsigned
 from trainer.kernel.lanes import vector_type
 
 LANES = 8
@@ -16,6 +18,7 @@ EIGHT = (0,) * LANES  # as a `Width`
 _HALF = LANES // 2
 
 Starts = tuple[int, ...]  # of eight rows of an array
+ROWS = tuple(range(0, LANES * LANES, LANES))  # with no gaps
 
 
 def _pick(builder: Any, left: Any, right: Any, sources: list[int]) -> Any:
@@ -51,3 +54,23 @@ def _transpose(_: Any, source: Any, source_at: Any, rows: Any, target: Any, targ
 
 # transpose(source, at, rows, target, at, columns): target[at + columns[i] + j] = source[at + rows[j] + i]
 transpose: Callable[[Any, int, Starts, Any, int, Starts], None] = intrinsic(_transpose)
+
+
+@inline
+def evenly_spaced(step: int) -> Starts:
+    return 0, step, 2 * step, 3 * step, 4 * step, 5 * step, 6 * step, 7 * step
+
+
+@inline
+def scaled(numbers: Ints, first: int, factor: int) -> Starts:
+    """Eight of the numbers, each times the factor."""
+    return (
+        to_int64(numbers[unsigned(first)]) * factor,
+        to_int64(numbers[unsigned(first + 1)]) * factor,
+        to_int64(numbers[unsigned(first + 2)]) * factor,
+        to_int64(numbers[unsigned(first + 3)]) * factor,
+        to_int64(numbers[unsigned(first + 4)]) * factor,
+        to_int64(numbers[unsigned(first + 5)]) * factor,
+        to_int64(numbers[unsigned(first + 6)]) * factor,
+        to_int64(numbers[unsigned(first + 7)]) * factor,
+    )

@@ -65,7 +65,7 @@ def _normalise(average: Structs, starts: Ints, widths: Ints, actions: Ints, roun
         entry = starts[board]
         for count in actions:
             for _ in range(0, widths[board], LANES):
-                even, total = regret_matching(average, entry, count)
+                even, total = regret_matching(average, entry, range(count))
                 for _action in range(count):
                     store_entries(strategy, entry, (load_entries(average, entry) + even) / total + rounder - rounder)
                     entry += LANES

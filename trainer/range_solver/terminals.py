@@ -16,13 +16,14 @@ the difference is mostly rounding error, and `recount_blocked` adds up the unblo
 from typing import NamedTuple
 
 from trainer.kernel import inline, kernel
-from trainer.kernel.arrays import Floats, Ints, Struct, Structs
-from trainer.kernel.intrinsics import to_int64, unsigned
+from trainer.kernel.arrays import Floats, Struct, Structs
+from trainer.kernel.intrinsics import keep_rolled, prefetch_to_l2, to_int64, unsigned
 from trainer.kernel.lanes import Lanes, above, filled, load, store
-from trainer.kernel.tiles import EIGHT, LANES, Starts, transpose
+from trainer.kernel.tiles import EIGHT, LANES, ROWS, scaled, transpose
 from trainer.poker.cards.deck import CARD_KEYS
+from trainer.range_solver.program import CALLS, FOLDS, SHOWDOWNS
 
-_ROWS = tuple(range(0, LANES * LANES, LANES))
+_STRIDE = 16  # entries asked for with each hand, which makes more rows than most sweeps are followed by
 NEARLY_BLOCKED = 2.0**-7  # a hand that leaves less than this share of the opponent's reach unblocked
 
 
@@ -36,57 +37,101 @@ class BoardOrder(NamedTuple):
     ties: Structs
 
 
+class Upcoming(NamedTuple):
+    """The entries that the steps after a sweep will need. It asks the cache for them, while memory would be idle."""
+
+    weights: Structs  # the table that both seats play by
+    average: Structs
+    own: int
+    opposing: int
+
+
 def sweep_floats(length: int) -> int:
-    """The scratch space that a sweep needs: reach, values and folds by place, and reach by card."""
-    return LANES * (3 * length + CARD_KEYS)
+    """The scratch space that a sweep needs: reach by card, two tiles, and reach and values by place."""
+    return LANES * (CARD_KEYS + 2 * LANES + 2 * length)
 
 
 @kernel
 def evaluate_terminals(
-    batch: Struct, showdowns: bool, order: BoardOrder, vectors: Floats, length: int, scratch: Floats
+    batch: Struct, kind: int, order: BoardOrder, vectors: Floats, length: int, scratch: Floats, upcoming: Upcoming
 ) -> None:
-    own, opposing, places = order.own, order.opposing, len(order.own)
-    by_card, reach = scratch[: LANES * CARD_KEYS], scratch[LANES * CARD_KEYS :]
-    values, folds = reach[LANES * length :], reach[2 * LANES * length :]
-    starts, nothing = _starts(batch["reach"], length), filled(0.0, EIGHT)
+    own, opposing = order.own, order.opposing
+    by_card, _, reach = _parts_of(scratch)
+    margins, starts, total = reach[LANES * length :], scaled(batch["reach"], 0, length), filled(0.0, EIGHT)
     for place in range(0, order.opposing_places, LANES):
-        transpose(vectors, place, starts, reach, LANES * place, _ROWS)
-    store(reach, LANES * (length - 1), nothing)  # for a hand that the opponent never holds
+        transpose(vectors, place, starts, reach, LANES * place, ROWS)
+    store(reach, LANES * (length - 1), total)  # for a hand that the opponent never holds
     by_card[:] = 0
-    total, fold = nothing, load(batch["fold"], 0, EIGHT)
-
-    if showdowns:
-        first = listed = 0
-        for ties in order.ties:
-            stop, end = to_int64(ties["places"][order.traverser]), to_int64(ties["hands"][1 - order.traverser])
-            for place in range(first, stop):
-                store(values, LANES * place, _unblocked(total, by_card, own, place))
-            total = _add_reach(total, by_card, reach, opposing, listed, end)
-            for place in range(first, stop):
-                weaker = load(values, LANES * place, EIGHT)
-                store(values, LANES * place, weaker + _unblocked(total, by_card, own, place))
-            first, listed = stop, end
-        margin, tie = load(batch["margin"], 0, EIGHT), load(batch["tie"], 0, EIGHT)
-        for place in range(places):
-            # weaker − stronger = weaker + (weaker or equal) − all. The hand itself cancels out.
-            everyone = _unblocked(total, by_card, own, place)
-            facing = everyone + load(reach, own[unsigned(place)]["place"], EIGHT)
-            store(values, LANES * place, (load(values, LANES * place, EIGHT) - everyone) * margin + facing * tie)
-            store(folds, LANES * place, facing * fold)
-        _write_vectors(values, places, batch["showdown_vector"], vectors, length)
+    if kind == FOLDS:
+        total = _add_reach(total, by_card, reach, opposing, 0, len(opposing), upcoming)
+        _write_values(batch, FOLDS, own, total, vectors, length, scratch, upcoming)
+        return
+    first = listed = 0
+    for ties in order.ties:
+        stop, end = to_int64(ties["places"][order.traverser]), to_int64(ties["hands"][1 - order.traverser])
+        for place in range(first, stop):
+            keep_rolled()
+            store(margins, LANES * place, _unblocked(total, by_card, own, place))
+        total = _add_reach(total, by_card, reach, opposing, listed, end, upcoming)
+        for place in range(first, stop):
+            keep_rolled()
+            prefetch_to_l2(upcoming.weights, upcoming.opposing + _STRIDE * place)
+            weaker = load(margins, LANES * place, EIGHT)
+            store(margins, LANES * place, weaker + _unblocked(total, by_card, own, place))
+        first, listed = stop, end
+    if kind == CALLS:
+        _write_values(batch, CALLS, own, total, vectors, length, scratch, upcoming)
     else:
-        total = _add_reach(total, by_card, reach, opposing, 0, len(opposing))
-        for place in range(places):
-            facing = _unblocked(total, by_card, own, place) + load(reach, own[unsigned(place)]["place"], EIGHT)
-            store(folds, LANES * place, facing * fold)
-    _write_vectors(folds, places, batch["fold_vector"], vectors, length)
+        _write_values(batch, SHOWDOWNS, own, total, vectors, length, scratch, upcoming)
+
+
+@inline
+def _parts_of(scratch: Floats) -> tuple[Floats, Floats, Floats]:
+    tiles = scratch[LANES * CARD_KEYS :]
+    return scratch[: LANES * CARD_KEYS], tiles, tiles[2 * LANES * LANES :]
+
+
+@inline
+def _write_values(
+    batch: Struct,
+    kind: int,
+    own: Structs,
+    total: Lanes,
+    vectors: Floats,
+    length: int,
+    scratch: Floats,
+    upcoming: Upcoming,
+) -> None:
+    """Tile by tile, so that the rows never leave the first-level cache. The vectors' padding gets zeros."""
+    by_card, tiles, reach = _parts_of(scratch)
+    margins, facings = reach[LANES * length :], tiles[LANES * LANES :]
+    value_starts, facing_starts = scaled(batch["value"], 0, length), scaled(batch["facing"], 0, length)
+    margin, tie, fold = load(batch["margin"], 0, EIGHT), load(batch["tie"], 0, EIGHT), load(batch["fold"], 0, EIGHT)
+    for first in range(0, len(own), LANES):
+        for row in range(LANES):
+            place = first + row
+            prefetch_to_l2(upcoming.average, upcoming.opposing + _STRIDE * place)
+            value = facing = filled(0.0, EIGHT)
+            if place < len(own):
+                # weaker − stronger = weaker + (weaker or equal) − all. The hand itself cancels out.
+                everyone = _unblocked(total, by_card, own, place)
+                facing = everyone + load(reach, own[unsigned(place)]["place"], EIGHT)
+                value = (load(margins, LANES * place, EIGHT) - everyone) * margin + facing * tie
+            if kind != FOLDS:
+                store(tiles, LANES * row, value)
+            if kind != SHOWDOWNS:
+                store(facings, LANES * row, facing * fold)
+        if kind != FOLDS:
+            transpose(tiles, 0, ROWS, vectors, first, value_starts)
+        if kind != SHOWDOWNS:
+            transpose(facings, 0, ROWS, vectors, first, facing_starts)
 
 
 @kernel
 def recount_blocked(batch: Struct, order: BoardOrder, vectors: Floats, length: int, scratch: Floats) -> None:
     """Follows `evaluate_terminals`, whose sums are still in `scratch`."""
-    by_card, reach = scratch[: LANES * CARD_KEYS], scratch[LANES * CARD_KEYS :]
-    results, total = reach[LANES * length :], filled(0.0, EIGHT)
+    by_card, results, reach = _parts_of(scratch)
+    total = filled(0.0, EIGHT)
     for hand in order.opposing:
         total = total + load(reach, hand["place"], EIGHT)
     first = tied = 0
@@ -105,8 +150,8 @@ def recount_blocked(batch: Struct, order: BoardOrder, vectors: Floats, length: i
                 store(results, LANES, facing * load(batch["fold"], 0, EIGHT))
                 for lane in range(LANES):
                     if blocked >> lane & 1:
-                        vectors[batch["showdown_vector"][lane] * length + place] = results[lane]
-                        vectors[batch["fold_vector"][lane] * length + place] = results[LANES + lane]
+                        vectors[batch["value"][lane] * length + place] = results[lane]
+                        vectors[batch["facing"][lane] * length + place] = results[LANES + lane]
         first, tied = stop, stronger
 
 
@@ -121,8 +166,12 @@ def _sum_unblocked(own: Struct, hands: Structs, reach: Floats) -> Lanes:
 
 
 @inline
-def _add_reach(total: Lanes, by_card: Floats, reach: Floats, hands: Structs, first: int, stop: int) -> Lanes:
+def _add_reach(
+    total: Lanes, by_card: Floats, reach: Floats, hands: Structs, first: int, stop: int, upcoming: Upcoming
+) -> Lanes:
     for index in range(first, stop):
+        keep_rolled()
+        prefetch_to_l2(upcoming.weights, upcoming.own + _STRIDE * index)
         hand = hands[unsigned(index)]
         first_card, second_card, added = hand["first"], hand["second"], load(reach, hand["place"], EIGHT)
         total = total + added
@@ -136,18 +185,3 @@ def _unblocked(total: Lanes, by_card: Floats, own: Structs, place: int) -> Lanes
     """The reach counted so far, less that of each card held. The same hand is taken away twice."""
     hand = own[unsigned(place)]
     return total - load(by_card, hand["first"], EIGHT) - load(by_card, hand["second"], EIGHT)
-
-
-@inline
-def _write_vectors(rows: Floats, places: int, targets: Ints, vectors: Floats, length: int) -> None:
-    for place in range(places, places + -places % LANES):
-        store(rows, LANES * place, filled(0.0, EIGHT))
-    starts = _starts(targets, length)
-    for place in range(0, places, LANES):
-        transpose(rows, LANES * place, _ROWS, vectors, place, starts)
-
-
-@inline
-def _starts(numbers: Ints, length: int) -> Starts:
-    a, b, c, d, e, f, g, h = numbers
-    return a * length, b * length, c * length, d * length, e * length, f * length, g * length, h * length

@@ -9,12 +9,12 @@ from trainer.kernel.arrays import Floats, Ints, Struct, Structs
 from trainer.kernel.intrinsics import atomic_add, to_int64, unsigned
 from trainer.kernel.lanes import filled, load, store
 from trainer.kernel.tiles import EIGHT, LANES
+from trainer.range_solver import crossing, updates
 from trainer.range_solver import program as steps
-from trainer.range_solver import updates
 from trainer.range_solver.hand_order import HandOrder
 from trainer.range_solver.program import Program
-from trainer.range_solver.terminals import BoardOrder, evaluate_terminals, recount_blocked
-from trainer.range_solver.updates import Decay, Operands
+from trainer.range_solver.terminals import BoardOrder, Upcoming, evaluate_terminals, recount_blocked
+from trainer.range_solver.updates import Decay, Operands, Shifts
 
 # What the traverser does: learn against the current strategy, or play or best respond against the average one.
 # FILL_GAPS is EVALUATE, where hands first take up the best play at the decisions that they never reach.
@@ -44,14 +44,14 @@ class RangeTables(NamedTuple):
 
 
 class Shared(NamedTuple):
-    """Vectors that pass between the streets are flat arrays of [round, place on the earlier board]."""
+    """What passes between the streets is laid out as `trainer.range_solver.crossing` says."""
 
     program: Program
     places: HandOrder
     first_child: Ints
     tables: RangeTables
-    ranges: Floats  # [seat, hand]
-    root_values: Floats  # [seat, hand], written for the lowest hand of each place
+    ranges: Floats  # [seat] a crossing of one round, whose places are the hands' numbers
+    root_values: Floats  # the same, written for the lowest hand of each place
     first_vectors: Floats
     second_reach: Floats
     second_values: Floats  # [board of the second street] its part; row 0 gets their sum
@@ -78,34 +78,37 @@ class _Links(NamedTuple):
 
 @kernel
 def walk(shared: Shared, scratch: Scratch, passes: Structs, stages: int) -> None:
-    sums, runouts = shared.second_values, shared.first_child[1] - 1
+    sums, runouts, is_alone = shared.second_values, shared.first_child[1] - 1, stages == WHOLE_PASS
     for task in passes:
         traverser = to_int64(task["traverser"])
         links = _Links(shared.ranges[1 - traverser], shared.root_values[traverser], shared.second_reach, sums[0])
         first, middle, end = shared.program.marks[0, traverser]
         if stages & DESCEND:
             shared.claimed[0] = 0
+            _clear(sums[0])
             _run_steps(shared, task, 0, first, middle, links, shared.first_vectors, scratch.sweep)
         if stages & RUNOUTS:
             for _ in range(runouts):
                 claimed = atomic_add(shared.claimed, 0, 1)
                 if claimed >= runouts:
                     break
-                _walk_runout(shared, scratch, task, 1 + claimed)
+                part = sums[1 if is_alone else 1 + claimed]
+                _walk_runout(shared, scratch, task, 1 + claimed, part)
+                if is_alone:  # while it is in the cache
+                    _accumulate(part, sums[0])
         if stages & ASCEND:
-            _clear(sums[0])
-            for board in range(1, 1 + runouts):  # in this order, whichever thread took them
+            for board in range(1, 1 if is_alone else 1 + runouts):  # in this order, whichever thread took them
                 _accumulate(sums[board], sums[0])
-            links.reported[:] = 0
+            _clear(links.reported)
             _run_steps(shared, task, 0, middle, end, links, shared.first_vectors, scratch.sweep)
             _restore_locks(shared.tables)
 
 
 @inline
-def _walk_runout(shared: Shared, scratch: Scratch, task: Struct, board: int) -> None:
+def _walk_runout(shared: Shared, scratch: Scratch, task: Struct, board: int, part: Floats) -> None:
     marks, traverser = shared.program.marks, to_int64(task["traverser"])
     later = shared.third_values[board] if len(shared.third_values) else scratch.third_values
-    links = _Links(shared.second_reach, shared.second_values[board], scratch.third_reach, later)
+    links = _Links(shared.second_reach, part, scratch.third_reach, later)
     first, middle, end = marks[1, traverser]
     _clear(links.reported)
     _clear(later)
@@ -129,6 +132,7 @@ def _run_steps(
     ties = places.ties[board, : places.groups[board]]
     opposing = places.hands[board, opponent, : to_int64(ties[-1]["hands"][opponent]) if len(ties) else 0]
     order = BoardOrder(traverser, places.own[board, traverser, :own_count], opposing, opposing_count, ties)
+    batches, weights = shared.program.batches, tables.regrets if mode == UPDATE else tables.average
     for step in shared.program.steps[first:end]:
         kind, number, actions = step["kind"], to_int64(step["number"]), to_int64(step["actions"])
         vector, children = step["vector"] * length, step["children"] * length
@@ -140,53 +144,40 @@ def _run_steps(
                 updates.split_and_average(tables.regrets, tables.average, decay, vectors, at, actions)
             else:
                 updates.split_by_average(tables.average, vectors, at, actions)
-        elif kind == steps.ADD or kind == steps.CHOOSE:
+        elif kind == steps.ADD:
+            updates.add_values(vectors, Operands(0, vector, children, length, own_width), actions)
+        elif kind == steps.CHOOSE:
             at = Operands(tables.starts[board, traverser] + number * own_width, vector, children, length, own_width)
-            if kind == steps.ADD:
-                updates.add_values(vectors, at, actions)
-            elif mode == UPDATE:
+            shifts = Shifts(step["facing"] * length, shared.program.shifts[step["shifts"] :])
+            if mode == UPDATE:
                 decay = Decay(task["regret_discount"], to_int64(task["regret_dither"]))
-                updates.update_regrets(tables.regrets, decay, vectors, at, actions)
+                updates.update_regrets(tables.regrets, decay, vectors, at, shifts, actions)
             elif mode == BEST_RESPONSE:
-                updates.take_best(tables.average, tables.locks, step["locked"] != 0, vectors, at, actions)
+                updates.take_best(tables.average, tables.locks, step["locked"] != 0, vectors, at, shifts, actions)
             else:
                 if mode == FILL_GAPS:
-                    updates.fill_gaps(tables.average, tables.trace, vectors, at, actions)
-                updates.follow_average(tables.average, vectors, at, actions)
-        elif kind == steps.SHOWDOWNS or kind == steps.FOLDS:
-            batch = shared.program.batches[number]
-            evaluate_terminals(batch, kind == steps.SHOWDOWNS, order, vectors, length, sweep)
-            if task["recounts"]:
-                recount_blocked(batch, order, vectors, length, sweep)
+                    updates.fill_gaps(tables.average, tables.trace, vectors, at, shifts, actions)
+                updates.follow_average(tables.average, vectors, at, shifts, actions)
         elif kind == steps.ENTER:
-            sources = places.in_parent[board, opponent, :opposing_count]
-            _gather(links.entering[number * length :], sources, vectors[vector : vector + opposing_width])
+            in_parent = places.in_parent[board, opponent]
+            crossing.enter(links.entering[number * length :], in_parent, opposing_count, vectors[vector:], length)
         elif kind == steps.REPORT:
-            targets, shares = places.in_parent[board, traverser, :own_count], places.share[board, traverser]
-            _scatter(vectors[vector:], shares, targets, links.reported[number * length :])
+            shares, in_parent = places.share[board, traverser], places.in_parent[board, traverser]
+            block = links.reported[number * length :]
+            crossing.report(vectors[vector:], length, own_count, shares, in_parent, block, sweep)
         elif kind == steps.LEAVE:
-            _copy(vectors, vector, links.leaving, number * length, opposing_width)
+            numbers = batches[step["vector"]]["reach"]
+            crossing.leave(vectors, numbers, length, opposing_count, links.leaving[number * length :])
+        elif kind == steps.RETURN:
+            numbers = batches[step["vector"]]["value"]
+            crossing.come_back(links.returning[number * length :], own_count, vectors, numbers, length)
         else:
-            _copy(links.returning, number * length, vectors, vector, own_width)
-
-
-@inline
-def _gather(source: Floats, indices: Ints, target: Floats) -> None:
-    for place in range(len(indices)):
-        target[place] = source[indices[place]]
-    target[len(indices) :] = 0
-
-
-@inline
-def _scatter(source: Floats, shares: Floats, indices: Ints, target: Floats) -> None:
-    for place in range(len(indices)):
-        target[indices[place]] += source[place] * shares[place]
-
-
-@inline
-def _copy(source: Floats, start: int, target: Floats, target_start: int, count: int) -> None:
-    for place in range(0, count, LANES):
-        store(target, target_start + place, load(source, start + place, EIGHT))
+            own, opposed = step["own_row"] * own_width, step["opposing_row"] * opposing_width
+            starts = tables.starts[board]
+            upcoming = Upcoming(weights, tables.average, starts[traverser] + own, starts[opponent] + opposed)
+            evaluate_terminals(batches[number], to_int64(kind), order, vectors, length, sweep, upcoming)
+            if task["recounts"]:
+                recount_blocked(batches[number], order, vectors, length, sweep)
 
 
 @inline
