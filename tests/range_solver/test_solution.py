@@ -100,8 +100,8 @@ def test_a_mid_round_spot_wants_whole_histories():
 def test_a_file_whose_spot_does_not_fit_its_arrays_is_refused(tmp_path, whole, change):
     whole.save(tmp_path / "a")
     store = open_store(tmp_path)
-    file = ArrayFile(store, "a", kind=KIND, newest_version=1)
+    file = ArrayFile(store, "a", kind=KIND, newest_version=2)
     meta = file.meta | {"subgame": file.meta["subgame"] | change}
-    write_arrays(store, "b", kind=KIND, version=1, meta=meta, arrays={name: file.read(name) for name in file.shapes})
+    write_arrays(store, "b", kind=KIND, version=2, meta=meta, arrays={name: file.read(name) for name in file.shapes})
     with pytest.raises(InputError, match="damaged"):
         trainer.load_solution(tmp_path / "b")

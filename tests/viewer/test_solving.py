@@ -202,3 +202,14 @@ def test_a_bad_order_is_explained(run):
             (["3s2s"], {"c": 1}, "none of these hands"),
         ]:
             assert cause in order(viewer, "solve", 400, kind="lock", hands=hands, shares=shares)["error"]
+
+
+def test_a_quick_flop_is_shown_as_approximate_and_solves_a_turn_on_request():
+    flop = solved(board="Qh7h2d", bet_sizes=[0.5, 1.0], quick=True)
+    turn = {"history": "cc/", "board": "Qh7h2dTs"}
+    with serving(flop) as viewer:
+        (described,) = ask(viewer, "spot", board="Qh7h2d")["chosen"]
+        assert (described["approximate"], described["exploitability_percent"]) == (True, None)
+        assert not ask(viewer, "spot", **turn)["ranges"]
+        solve(viewer, kind="street", **turn)
+        assert ask(viewer, "spot", **turn)["ranges"][0]["actions"] == ["c", "r50", "r100", "r200"]

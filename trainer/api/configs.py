@@ -66,6 +66,12 @@ def override_texts(overrides: Overrides) -> list[str]:
     return _listed("overrides", overrides or ())
 
 
+def spot_overrides(overrides: Overrides, quick: bool) -> list[str]:
+    if not isinstance(quick, bool):
+        raise TypeError(f"quick must be True or False, not {quick!r}")
+    return override_texts(overrides) + ["spot.quick=true"] * quick
+
+
 def _listed(name: str, texts: Sequence[str]) -> list[str]:
     listed = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
     if not all(isinstance(each, str) for each in listed):

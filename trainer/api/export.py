@@ -101,6 +101,8 @@ def exported_text(run: str, format: str, selection: Selection) -> Iterable[str]:
 def _text_maker(location: str, format: str, selection: Selection) -> Callable[[], Iterable[str]]:
     board, history, seat, notation, depth = selection
     source = load_solution(location) if is_solution(location) else load_player(location)
+    if not isinstance(source, Strategy) and source.approximate:
+        log.info("This comes from a quick flop, which is approximate.")
     if format == "ranges":
         write, reach = _NOTATIONS[(notation or "pio").lower()], source.reach(board, history, seat)
         if not (text := write(source.hands, (reach * (reach >= _NEGLIGIBLE * reach.max())).tolist())):

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from trainer.api.arguments import path_text, thread_count
-from trainer.api.configs import ConfigSource, Overrides, override_texts
+from trainer.api.configs import ConfigSource, Overrides, override_texts, spot_overrides
 from trainer.cloud.locate import resolve_run
 from trainer.cloud.names import run_name_from
 from trainer.errors import InputError
@@ -29,6 +29,7 @@ def solve_flops(
     flops: "FlopChoice",
     run: str | os.PathLike[str] | None = None,
     history: str = "",
+    quick: bool = False,
     output: str | os.PathLike[str] | None = None,
     overrides: Overrides = None,
     force: bool = False,
@@ -42,6 +43,7 @@ def solve_flops(
         flops: A number, "all", a file, a list of flops or a dict of their weights.
         run: A run whose ranges to take after `history`.
         history: With a run: the preflop betting, such as "r6c/".
+        quick: Solve each flop in seconds, approximately. Later streets are solved exactly when they are asked for.
         output: A folder or an `s3://` prefix. By default runs/NAME, after the spot's file.
         overrides: Keys to change, such as `{"spot.target_percent": 0.1}`.
         force: Replace another spot's files there, or your own under the same names.
@@ -53,7 +55,7 @@ def solve_flops(
 
     from trainer.range_solver.flops.solving import solve_missing
 
-    asked = _asked(spot, flops, run, history, overrides, force)
+    asked = _asked(spot, flops, run, history, spot_overrides(overrides, quick), force)
     return solve_missing(asked, open_store(_folder(spot, run, output, "runs/")), threads)
 
 
@@ -64,6 +66,7 @@ def submit_flops(
     flops: "FlopChoice",
     run: str | os.PathLike[str] | None = None,
     history: str = "",
+    quick: bool = False,
     output: str | None = None,
     overrides: Overrides = None,
     force: bool = False,
@@ -77,6 +80,7 @@ def submit_flops(
         flops: A number, "all", a file, a list of flops or a dict of their weights.
         run: A run whose ranges to take after `history`.
         history: With a run: the preflop betting, such as "r6c/".
+        quick: Solve each flop in seconds, approximately. Later streets are solved exactly when they are asked for.
         output: The run's name. By default that of the spot's file.
         overrides: Keys to change, such as `{"spot.target_percent": 0.1}`.
         force: Replace another spot's files there, or your own under the same names.
@@ -85,7 +89,8 @@ def submit_flops(
     """
     from trainer.batch.proposal import Proposal
 
-    return Proposal(flops_job(spot, flops, run, history, output, overrides, force), remote_build).queue_unasked()
+    job = flops_job(spot, flops, run, history, output, spot_overrides(overrides, quick), force)
+    return Proposal(job, remote_build).queue_unasked()
 
 
 def flops_job(
@@ -136,7 +141,7 @@ def _asked(
     if not isinstance(history, str) or (history and run is None):
         raise TypeError("history= is a string such as 'r6c/', and goes with run=")
 
-    from trainer.api.load import load_player
+    from trainer.api.load import load_for_ranges
     from trainer.config.spot import load_spot
     from trainer.range_solver.flops.choice import chosen_flops
     from trainer.range_solver.flops.spot import FlopSpot
@@ -147,6 +152,6 @@ def _asked(
     if run is None:
         flop_spot = FlopSpot(*spot_before_flop(config), is_from_run=False)
     else:
-        strategy = load_player(run)
+        strategy = load_for_ranges(run, history)
         flop_spot = FlopSpot(*run_before_flop(strategy, strategy._game, history, config), is_from_run=True)
     return Asked(flop_spot, chosen_flops(flops, flop_spot), config.cloud, [spot, flops, *range_files(config)], force)

@@ -72,6 +72,12 @@ def load_player(
     return Strategy(trained.config, trained.iterations, trained.profile)
 
 
+def load_for_ranges(run: str | os.PathLike[str], history: str) -> Strategy:
+    """A blueprint that may be asked only for its reach after this history."""
+    trained = load_trained(resolve_run(run), only_for=history)
+    return Strategy(trained.config, trained.iterations, trained.profile)
+
+
 def _load_bot(run: str | os.PathLike[str], search: SearchSettings, threads: int) -> "Bot":
     from trainer.bot.bot import Bot
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from trainer.api.arguments import path_text, thread_count
-from trainer.api.configs import ConfigSource, Overrides
+from trainer.api.configs import ConfigSource, Overrides, spot_overrides
 from trainer.jobs.call import ProgressOption, workflow
 from trainer.jobs.context import current
 
@@ -26,6 +26,7 @@ def solve(
     run: str | os.PathLike[str] | None = None,
     board: str = "",
     history: str = "",
+    quick: bool = False,
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
     overrides: Overrides = None,
@@ -41,6 +42,7 @@ def solve(
         run: A run whose ranges to take at `board` and `history`.
         board: With a run: the cards, such as "Qh7c2d".
         history: With a run: the betting so far, such as "r6c/".
+        quick: Solve a flop in seconds, approximately. Later streets are solved exactly when they are asked for.
         output: A path or an `s3://` URL. With none, a solve of ten seconds or more is kept in runs/solutions, and the
             solution's `output` says where.
         force: Replace other work at `output`.
@@ -55,7 +57,9 @@ def solve(
     if run is None and (board or history):
         raise TypeError("board= and history= go with run=; a spot has keys of its own for them")
     file = None if output is None else path_text("output", output)
-    return solve_and_keep(spot, overrides, run, board, history, file, force, threads, _LONG_SECONDS)
+    return solve_and_keep(
+        spot, spot_overrides(overrides, quick), run, board, history, file, force, threads, _LONG_SECONDS
+    )
 
 
 def solve_and_keep(

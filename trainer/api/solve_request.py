@@ -11,7 +11,7 @@ from typing import NamedTuple
 import xxhash
 
 from trainer.api.configs import Overrides, override_texts
-from trainer.api.load import load_player
+from trainer.api.load import load_for_ranges
 from trainer.cloud.locate import resolve_run
 from trainer.config.spot import SpotSource, load_spot
 from trainer.errors import DamagedError, InputError, TrainerError
@@ -67,7 +67,7 @@ def read_request(
     if run is None:
         subgame, settings = spot_subgame(config)
     else:
-        strategy = load_player(run)
+        strategy = load_for_ranges(run, history)
         subgame, settings = run_subgame(strategy, strategy._game, board, history, config)
     if output is None:
         return SolveRequest(subgame, settings, None, None)

@@ -3,9 +3,9 @@
 import functools
 
 from trainer.bot.settings import SearchSettings
-from trainer.bot.trees import count_lines, entries_per_line, first_searched_street, search_game
+from trainer.bot.trees import entries_per_line, first_searched_street, search_game
 from trainer.config import Game
-from trainer.poker.betting.offers import offered_actions
+from trainer.poker.betting.offers import count_lines, offered_actions
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.counting import count_up_to_suits
 from trainer.range_solver.tree import MAX_NODES

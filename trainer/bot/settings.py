@@ -10,7 +10,7 @@ from trainer.errors import InputError
 DEFAULT_ITERATIONS = 80
 MAX_ITERATIONS = 100_000
 MAX_BETS = 8
-_METHOD_VERSION = 1  # raise it when the answers change, so that no unfinished measurement mixes old and new
+_METHOD_VERSION = 2  # raise it when the answers change, so that no unfinished measurement mixes old and new
 
 
 @dataclass(frozen=True)

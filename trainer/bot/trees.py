@@ -8,7 +8,7 @@ from trainer.config import Game
 from trainer.config.bet_sizes import MAX_SIZES, PlayerSizes, Sizes, StreetSizes
 from trainer.config.game import MAX_RAISES
 from trainer.config.size import Size, Unit
-from trainer.poker.betting.offers import offered_actions
+from trainer.poker.betting.offers import count_lines
 from trainer.poker.betting.rules import BettingState
 
 # On 52 cards these allow about 770 betting lines on the turn and 2,000 on the river. They do not depend on the machine.
@@ -90,14 +90,3 @@ def entries_per_line(state: BettingState) -> int:
     unseen = len(game.ranks) * game.suits - sum(game.board_cards[: state.street + 1])
     to_come = sum(game.board_cards[state.street + 1 :])
     return math.comb(unseen, to_come) * math.comb(unseen - to_come, game.hole_cards)
-
-
-def count_lines(start: BettingState, enough: int) -> int:
-    """The actions at all decisions from here on. Counting stops once there are more than `enough`."""
-    waiting, lines = [start], 0
-    while waiting and lines <= enough:
-        state = waiting.pop()
-        actions = offered_actions(state)
-        lines += len(actions)
-        waiting += map(state.after, actions)
-    return lines

@@ -11,6 +11,8 @@ import typer
 _ARGUMENT = re.compile(r"`([a-z_]+)=([^`]*)`")
 _FLAGS = {"overrides": "--set"}
 
+APPROXIMATE = "A quick flop is approximate, and its exploitability is not known."
+
 
 def say(text: str) -> None:
     """Write a line to standard error. A closed terminal must not keep a run from saving."""

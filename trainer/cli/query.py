@@ -16,7 +16,7 @@ from trainer.cli.options import (
     Threads,
     bots_settings,
 )
-from trainer.cli.output import print_json
+from trainer.cli.output import APPROXIMATE, print_json, say
 from trainer.jobs.context import current
 from trainer.threads import abandonable
 
@@ -107,6 +107,8 @@ def _query_solution(solution: "Solution", hole: str | None, board: str, history:
         else:
             print(hand_text(solution, solution.decision(board, history), hole))
     elif as_json:
-        print_json(plain_decision(solution.decision(board, history)))
+        print_json(plain_decision(solution.decision(board, history)) | {"approximate": solution.approximate})
     else:
         print_text(range_text(solution, solution.decision(board, history)), to_stderr=False)
+    if solution.approximate:
+        (say if as_json else print)(APPROXIMATE)

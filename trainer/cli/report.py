@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trainer.cli.options import Json
-from trainer.cli.output import inert, print_json, say
+from trainer.cli.output import APPROXIMATE, inert, print_json, say
 from trainer.cli.table import table_lines
 from trainer.errors import InputError
 
@@ -48,6 +48,8 @@ def report(
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow([*_COLUMNS, *map(inert, found.actions)])
         writer.writerows([*(row[key] for key in _COLUMNS), *row["frequencies"].values()] for row in found.flops)
+        if found.approximate:
+            say(APPROXIMATE)
     else:
         print("\n".join(map(inert, report_lines(found))))
     if found.damaged:
@@ -65,6 +67,8 @@ def report(
 def report_lines(found: "FlopReport", by_flop: bool = True) -> Iterator[str]:
     wanted = "1 flop is" if found.wanted == 1 else f"{found.wanted:,} flops are"
     yield f"{found.solved:,} of {wanted} solved: {found.position} to act, pot {found.pot:,}."
+    if found.approximate:
+        yield APPROXIMATE
     if not found.total:
         return
     header = ("", "SHARE", "OOP EV", "IP EV", "OOP EQUITY", *(label.upper() for label in found.labels.values()))

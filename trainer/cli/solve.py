@@ -8,7 +8,7 @@ import typer
 
 from trainer.cli.command import RESUMES, long_command
 from trainer.cli.options import Board, Force, History, Json, Overrides, RemoteBuild, Threads, Yes
-from trainer.cli.output import inert, print_json, say
+from trainer.cli.output import APPROXIMATE, inert, print_json, say
 from trainer.cli.queueing import ask_and_queue
 from trainer.cli.solve_flops import report_flops
 from trainer.errors import InputError, StorageError
@@ -49,6 +49,7 @@ def solve(
     config_file: SpotFile = None,
     board: Board = "",
     history: History = "",
+    quick: Annotated[bool, typer.Option("--quick", help="Solve a flop in seconds, approximately.")] = False,
     output: Output = None,
     force: Force = False,
     flops: Flops = None,
@@ -62,6 +63,10 @@ def solve(
     """Solve a flop, turn or river with the real cards, range against range. An interrupted solve is resumed."""
     _check_flags(flops is not None, submit, remote_build, threads)
     _check_arguments(run, config_file, board, history, bool(overrides), flops is not None)
+
+    from trainer.api.configs import spot_overrides
+
+    overrides = spot_overrides(overrides, quick)
     if flops is None:
         _solve_one(run, config_file, board, history, output, force, overrides, threads, as_json)
     elif submit:
@@ -151,6 +156,7 @@ def _summarise(solution: "Solution", as_json: bool) -> None:
             | {
                 "ev": list(solution.ev),
                 "equity": list(solution.equity),
+                "approximate": solution.approximate,
                 "exploitability_percent": solution.exploitability_percent,
                 "reached_target": solution.reached_target,
                 "iterations": solution.iterations,
@@ -162,23 +168,28 @@ def _summarise(solution: "Solution", as_json: bool) -> None:
     show = say if as_json else print
     if not as_json:
         print_text(range_text(solution, decision), to_stderr=False)
-    show(
-        f"Exploitability {solution.exploitability_percent:.3g}% of the pot, after {solution.iterations:,} iterations "
-        f"in {duration(solution.solve_seconds)}."
-    )
+    work = f"{solution.iterations:,} iterations in {duration(solution.solve_seconds)}"
+    if solution.approximate:
+        show(f"Solved with {work}. {APPROXIMATE}")
+    else:
+        show(f"Exploitability {solution.exploitability_percent:.3g}% of the pot, after {work}.")
     if solution.output and (saved := find_file(solution.output)):
         store, name = saved
         size = describe_bytes(store.size(name))
         show(f"Saved in {inert(shlex.quote(solution.output))} ({size}), digest {solution.digest}.")
     if not solution.reached_target:
-        say(f"warning: the target of {solution.settings.target_percent:g}% was not reached: {_next_step(solution)}")
+        target = "the target" + f" of {solution.settings.target_percent:g}%" * (not solution.approximate)
+        say(f"warning: {target} was not reached: {_next_step(solution)}")
 
 
 def _next_step(solution: "Solution") -> str:
     from trainer.range_solver.subgame import TIGHTEST_PERCENT
 
     settings = solution.settings
-    if solution.exploitability_percent > TIGHTEST_PERCENT[settings.table_bits]:
+    if (
+        solution.exploitability_percent is None
+        or solution.exploitability_percent > TIGHTEST_PERCENT[settings.table_bits]
+    ):
         return f"raise spot.max_iterations from {settings.max_iterations:,}"
     finer = "set spot.table_bits to 32" if settings.table_bits == 16 else "raise spot.target_percent"
     return f"{settings.table_bits}-bit tables get little further, so {finer}"

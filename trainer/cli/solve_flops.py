@@ -30,7 +30,8 @@ def report_flops(result: "FlopsResult", as_json: bool) -> None:
     done = f"Solved {result.solved_now:,} now" if result.solved_now else "Every flop was solved already"
     (say if as_json else print)(f"{done}. `trainer report {folder}` shows each flop.")
     if not result.reached_target:
-        say(f"warning: spot.max_iterations left a flop at {result.exploitability_percent:.3g}%, short of the target")
+        at = "" if result.approximate else f" at {result.exploitability_percent:.3g}%,"
+        say(f"warning: spot.max_iterations left a flop{at} short of the target")
 
 
 def solve_share(

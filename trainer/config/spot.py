@@ -17,7 +17,7 @@ from trainer.config.keys import SECTION_KEYS, check_keys
 from trainer.config.load import locating, plain_copy, read_file, read_sections
 from trainer.config.mistake import Mistake, Place, described, inside, misspelt
 from trainer.config.overrides import apply_override
-from trainer.config.sections import AUTO_INSTANCE, Cloud
+from trainer.config.sections import AUTO_INSTANCE, Cloud, Switch
 from trainer.config.values import Frozen, optional, positive, seconds, whole
 from trainer.errors import InputError
 
@@ -82,6 +82,7 @@ class SpotSection(Frozen):
     rake: Annotated[float, BeforeValidator(spot_values.rake)] = 0.0
     rake_cap: Annotated[float | None, BeforeValidator(optional(spot_values.rake_cap))] = None
     locks: Annotated[tuple[LockEntry, ...], BeforeValidator(_lock_entries)] = ()
+    quick: Switch = False
     target_percent: Annotated[float | None, BeforeValidator(spot_values.target_percent)] = None
     max_iterations: Annotated[int | None, BeforeValidator(whole(1, 10**9))] = None
     table_bits: Annotated[int | None, BeforeValidator(spot_values.table_bits)] = None

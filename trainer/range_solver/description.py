@@ -1,6 +1,7 @@
 """A subgame as the plain values and arrays that solutions and checkpoints store."""
 
 import json
+import operator
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +32,7 @@ class SubgameDescription(BaseModel):
     rake_cap: float | None
     max_all_in_pots: float | None
     locks: list[_LockDescription]
+    quick: bool = Field(default=False, exclude_if=operator.not_)  # so that stored work keeps its name
 
     @classmethod
     def of(cls, subgame: Subgame) -> Self:
@@ -44,6 +46,7 @@ class SubgameDescription(BaseModel):
             rake_cap=subgame.rake_cap,
             max_all_in_pots=subgame.max_all_in_pots,
             locks=[_LockDescription.model_validate(lock, from_attributes=True) for lock in subgame.locks],
+            quick=subgame.quick,
         )
 
     def subgame(self, file: ArrayFile) -> Subgame:
@@ -66,7 +69,7 @@ class SubgameDescription(BaseModel):
         )
         ranges = _weights(file, "ranges", 2, len(deck.hands))
         subgame = Subgame(
-            origin, self.history, self.board, ranges, self.rake, self.rake_cap, self.max_all_in_pots, locks
+            origin, self.history, self.board, ranges, self.rake, self.rake_cap, self.max_all_in_pots, locks, self.quick
         )
         start, whole_deck = subgame.start, int(deck.cards.sum())
         if start.finished or start.street == 0 or len(self.board) != start.street + 1 or not ranges.any(axis=1).all():

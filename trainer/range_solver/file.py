@@ -22,7 +22,7 @@ from trainer.storage import Store
 from trainer.storage.arrays import ArrayFile, write_arrays
 from trainer.storage.store import damaged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 has no quick solves
 KIND = "solution"
 _LARGEST_VALUE = 1e20
 
@@ -71,7 +71,9 @@ def read_result(store: Store, name: str) -> tuple[SolverOutput, float]:
         raise
     except (ValueError, KeyError, TypeError):
         raise damaged(where, "its spot is impossible") from None
-    if settings.table_bits not in (16, 32) or min(settings.saved_streets, settings.max_iterations) < 1:
+    counts_fit = min(settings.saved_streets, settings.max_iterations) >= 1
+    keeps_too_much = layout.subgame.is_approximate and settings.saved_streets > 1
+    if settings.table_bits not in (16, 32) or not counts_fit or keeps_too_much:
         raise damaged(where, "its settings are impossible")
     figures = summary.iterations, summary.exploitability_percent, summary.ev
     return SolverOutput(layout, settings, *figures, *read_streets(file, where, layout, settings)), summary.solve_seconds
@@ -89,6 +91,7 @@ def is_superseded(subgame: Subgame, settings: Settings, store: Store, name: str)
     return (
         is_same_spot
         and settings.target_percent <= max(held.settings.target_percent, held.exploitability_percent)
+        and (settings.turn_target_percent or 0) <= (held.settings.turn_target_percent or 0)
         and settings.max_iterations >= held.iterations
         and settings.saved_streets >= min(held.settings.saved_streets, streets)
     )

@@ -24,6 +24,7 @@ from trainer.poker.notation.deals import STREET_NAMES, read_board, street_of_boa
 from trainer.poker.notation.history import replay, replay_from
 from trainer.poker.notation.range_reader import AS_TEXT, read_range
 from trainer.poker.notation.unread_formats import refuse_unread_format
+from trainer.range_solver.quick import TARGET_PERCENT
 from trainer.range_solver.subgame import Lock, Settings, Subgame
 from trainer.units import counted
 
@@ -61,7 +62,7 @@ def _spot_on(board: tuple[int, ...], config: SpotConfig) -> tuple[Subgame, Setti
     ranges = np.array([_spot_range(config, position, game, sum(board)) for position in _POSITIONS])
     with config.blaming("ip"):
         _check_compatible(game, ranges)
-    return _completed(Subgame(origin, start.history, board, ranges), config), _settings(spot)
+    return _completed(Subgame(origin, start.history, board, ranges), config)
 
 
 def run_subgame(
@@ -131,7 +132,7 @@ def _run_on(
     origin = BettingState.start(_with_sizes(game, start.street, config))
     with config.blaming("max_raises_per_street"):  # a limit game's cap is one of its rules
         replay_from(origin, start.history)
-    return _completed(Subgame(origin, start.history, dealt, ranges), config), _settings(config.spot)
+    return _completed(Subgame(origin, start.history, dealt, ranges), config)
 
 
 def _spot_game(config: SpotConfig) -> Game:
@@ -160,17 +161,20 @@ def _with_sizes(game: Game, street: int, config: SpotConfig) -> Game:
     return game
 
 
-def _settings(spot: SpotSection) -> Settings:
-    given = {field.name: getattr(spot, field.name) for field in dataclasses.fields(Settings)}
-    return Settings(**{key: value for key, value in given.items() if value is not None})
+def _settings(spot: SpotSection, subgame: Subgame) -> Settings:
+    given = spot.model_dump(include={field.name for field in dataclasses.fields(Settings)}, exclude_none=True)
+    if subgame.is_approximate:
+        turns = given.get("target_percent", Settings.target_percent)
+        given = {"table_bits": 16} | given
+        given |= {"target_percent": TARGET_PERCENT, "turn_target_percent": turns, "saved_streets": 1}
+    return Settings(**given)
 
 
-def _completed(subgame: Subgame, config: SpotConfig) -> Subgame:
+def _completed(subgame: Subgame, config: SpotConfig) -> tuple[Subgame, Settings]:
     spot = config.spot
+    subgame = dataclasses.replace(subgame, **spot.model_dump(include={"rake", "rake_cap", "max_all_in_pots", "quick"}))
     locks = tuple(_lock(subgame, entry, config, position) for position, entry in enumerate(spot.locks))
-    return dataclasses.replace(
-        subgame, rake=spot.rake, rake_cap=spot.rake_cap, max_all_in_pots=spot.max_all_in_pots, locks=locks
-    )
+    return dataclasses.replace(subgame, locks=locks), _settings(spot, subgame)
 
 
 def _spot_range(config: SpotConfig, position: str, game: Game, board: int) -> Floats:

@@ -15,7 +15,7 @@ from trainer.kernel.intrinsics import count_bits, lowest_bit, to_int64
 from trainer.kernel.tiles import LANES
 from trainer.poker.cards.deck import Deck
 from trainer.poker.cards.showdown import BLOCKED, HAND_BITS, HAND_MASK, rank_hands
-from trainer.range_solver.runouts import Runouts
+from trainer.range_solver.runouts import Runouts, in_suits_of
 
 NO_PLACE = -1
 _BOARDS_AT_ONCE = 256
@@ -26,9 +26,9 @@ _TIES = np.dtype([("places", "u2", 2), ("hands", "u2", 2)])
 
 
 class HandOrder(NamedTuple):
-    of_hand: Ints  # [board, seat, hand], or NO_PLACE
+    of_hand: Ints  # [board, seat, hand in the suits of the runouts], or NO_PLACE
     counts: Ints  # [board, seat]
-    in_parent: Ints  # [board, seat, place] its place on the board before; on the first board, its hand's number
+    in_parent: Ints  # [board, seat, place] its place on the board before; on the first, its hand in the subgame
     share: Floats  # [board, seat, place] what its value counts for there
     own: Structs  # [board, seat, place] one of its hands, and the place where the other seat holds the same
     hands: Structs  # [board, seat, hand with a place] weakest first, each with that place
@@ -57,9 +57,10 @@ def order_hands(deck: Deck, runouts: Runouts, ranges: Floats) -> HandOrder:
         ties=np.zeros((boards, 2 * length), _TIES),
         groups=np.zeros(boards, np.int64),
     )
-    held = np.ascontiguousarray(ranges > 0, np.uint8)
+    held = np.ascontiguousarray(in_suits_of(deck, runouts.permutation, ranges) > 0, np.uint8)
     for first in range(0, boards, _BOARDS_AT_ONCE):
         _fill(deck, runouts, held, first, rank_hands(deck, runouts.cards[first : first + _BOARDS_AT_ONCE]), places)
+    places.in_parent[0] = np.argsort(deck.permuted_hands[runouts.permutation])[places.in_parent[0]]
     return places
 
 

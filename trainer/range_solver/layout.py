@@ -28,12 +28,17 @@ class Layout:
         self.first_street = len(subgame.board) - 1
         self.begins_with_deal = subgame.start.street > self.first_street
         self.streets = [Street([Node(subgame.start, exit=0)], {}, (0, 0))] * self.begins_with_deal + self.betting
-        self.runouts = list_runouts(subgame, len(self.streets), by_symmetry)
+        self.runouts = list_runouts(subgame, self.streets, by_symmetry)
         self._boards_by_depth = np.diff(self.runouts.first_board)
 
     @functools.cached_property
     def places(self) -> HandOrder:
         return order_hands(self.deck, self.runouts, self.subgame.ranges)
+
+    def places_of_hands(self, board: int) -> Ints:
+        """[seat, hand in the subgame's own suits]"""
+        places: Ints = self.places.of_hand[board][:, self.deck.permuted_hands[self.runouts.permutation]]
+        return places
 
     @property
     def decisions(self) -> int:

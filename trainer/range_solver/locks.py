@@ -32,7 +32,7 @@ def locate_locks(layout: Layout) -> Locked:
         strategy[:, [node.actions.index(action) for action in lock.actions]] = lock.strategy
         locks_a_hand = False
         for board in _boards_of(layout, lock, depth):
-            places = layout.places.of_hand[board, node.state.player]
+            places = layout.places_of_hands(board)[node.state.player]
             hands = np.flatnonzero((places != NO_PLACE) & strategy.any(axis=1))
             rows = layout.entries_of(board, node, places[hands])
             firsts.append(rows[:, 0])
@@ -49,8 +49,14 @@ def locate_locks(layout: Layout) -> Locked:
 
 def _decision_of(layout: Layout, lock: Lock) -> tuple[int, Node]:
     subgame = layout.subgame
+    states = replay_from(subgame.origin, lock.history)
+    if subgame.is_approximate and states[-1].street > subgame.start.street:
+        raise InputError(
+            f"the lock {_where(lock)} is past the flop, which is all that a quick solve keeps",
+            "solve exactly, or solve that turn as a spot of its own",
+        )
     try:
-        _, node = find_decision(layout.betting, replay_from(subgame.origin, lock.history))
+        _, node = find_decision(layout.betting, states)
     except InputError as error:
         raise error.within(f"the lock {_where(lock)} is at no decision") from None
     if missing := [action for action in lock.actions if action not in node.actions]:

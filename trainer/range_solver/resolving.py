@@ -12,9 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trainer.errors import InputError
 from trainer.kernel.arrays import Floats
 from trainer.poker.betting.rules import BettingState
+from trainer.poker.cards.deck import deck_of
 from trainer.poker.cards.matchups import unblocked_reach
+from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.history import replay_from
 from trainer.range_solver.card_removal import compatibility_of, normalised
 from trainer.range_solver.gadget import Gadget
@@ -32,7 +35,7 @@ _TIGHTER = (0.05, 0.4)
 
 
 class Rest(NamedTuple):
-    subgame: Subgame  # it begins with the deal of the first street that was not saved
+    subgame: Subgame  # it begins with the deal of the first street that was not saved, or else has no gadgets
     settings: Settings
     gadgets: list[Gadget]  # [seat whose strategy it protects]
     scale: Floats  # [seat, hand] the real reach, over the subgame's ranges
@@ -44,8 +47,8 @@ def rest_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
     states, draws = replay_from(whole.origin, history), dealt[len(whole.board) :]
     reader, (node, action) = BoardReader(result, dealt), find_path(result.layout.betting, states)[-1]
     reach, held = reader.reach(states), whole.ranges * (deck.hands & sum(dealt) == 0)
-    ranges = np.maximum(normalised(reach, reach.max(axis=1)), _LEAST_REACH * normalised(held, held.max(axis=1)))
-    subgame = dataclasses.replace(whole, history=history, board=dealt, ranges=ranges, locks=())
+    subgame = _continued(whole, dealt, history, reach)
+    ranges = subgame.ranges
     locks = tuple(
         dataclasses.replace(lock, runout=lock.runout[len(draws) :])
         for lock in whole.locks
@@ -61,6 +64,24 @@ def rest_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
     gadgets = [Gadget(fixed[other], optional[other], alternatives[other]) for other in (1, 0)]
     settings = _settings(result, subgame, compatibility_of(deck, normalised(held)).chance)
     return Rest(dataclasses.replace(subgame, locks=locks), settings, gadgets, reach / np.where(ranges > 0, ranges, 1))
+
+
+def turn_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
+    """After a quick flop, `dealt` has the turn too. Its few rivers give no values that a gadget could hold hands to."""
+    whole = result.layout.subgame
+    reach = BoardReader(result, dealt[:-1]).reach(replay_from(whole.origin, history))
+    reach *= result.layout.deck.hands & dealt[-1] == 0
+    subgame = _continued(whole, dealt, history, reach)
+    if not compatibility_of(result.layout.deck, normalised(subgame.ranges)).chance:
+        raise InputError(f"{card_text(dealt[-1])} cannot come with these ranges", "choose another card")
+    settings = Settings(target_percent=result.settings.turn_target_percent or 0)
+    return Rest(subgame, settings, [], reach / np.where(subgame.ranges > 0, subgame.ranges, 1))
+
+
+def _continued(whole: Subgame, dealt: tuple[int, ...], history: str, reach: Floats) -> Subgame:
+    held = whole.ranges * (deck_of(whole.game).hands & sum(dealt) == 0)
+    ranges = np.maximum(normalised(reach, reach.max(axis=1)), _LEAST_REACH * normalised(held, held.max(axis=1)))
+    return dataclasses.replace(whole, history=history, board=dealt, ranges=ranges, locks=())
 
 
 def _settings(result: SolverOutput, rest: Subgame, unblocked_chance: float) -> Settings:

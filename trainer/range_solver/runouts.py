@@ -1,6 +1,8 @@
 """The boards that a subgame can reach, up to suit isomorphism."""
 
+import dataclasses
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +10,10 @@ import numpy as np
 from trainer.errors import InputError
 from trainer.kernel.arrays import Floats, Ints
 from trainer.poker.cards.deck import Deck, card_sets, deck_of, permute_suits
-from trainer.poker.cards.symmetry import NO_SYMMETRY, distinct_draws, permutations_in
+from trainer.poker.cards.symmetry import NO_SYMMETRY, distinct_draws, images_of, permutations_in
+from trainer.range_solver.quick import RiverSampler, rivers_a_turn
 from trainer.range_solver.subgame import Subgame
+from trainer.range_solver.tree import Street
 
 MAX_BOARDS = 200_000
 
@@ -23,37 +27,49 @@ class Runouts(NamedTuple):
     chance: Floats  # [board] of its new cards, given both hands
     first_child: Ints  # [board], and one more for the end
     first_board: Ints  # [street from the subgame's], and one more for the end
+    permutation: int  # from the subgame's suits to those of these boards
 
     def on_street(self, depth: int) -> range:
         return range(self.first_board[depth], self.first_board[depth + 1])
 
 
-def list_runouts(subgame: Subgame, streets: int, by_symmetry: bool = True) -> Runouts:
-    """The boards of the subgame's first few streets."""
+def list_runouts(subgame: Subgame, streets: Sequence[Street], by_symmetry: bool = True) -> Runouts:
     game, deck = subgame.game, deck_of(subgame.game)
+    permutation = _standard_permutation(subgame) if subgame.quick else 0
+    subgame = _permuted(subgame, permutation)
     cards, symmetries = [sum(subgame.board)], [_symmetries_of(subgame) if by_symmetry else NO_SYMMETRY]
     parents, chances, first_board = [0], [1.0], [0, 1]
-    for street in range(len(subgame.board), len(subgame.board) + streets - 1):
+    for street in range(len(subgame.board), len(subgame.board) + len(streets) - 1):
         unseen = len(deck.cards) - sum(game.board_cards[:street]) - 2 * game.hole_cards
-        every_draw = card_sets(deck.cards, game.board_cards[street])
+        every_draw, sampler = card_sets(deck.cards, game.board_cards[street]), None
+        if subgame.is_approximate and street > len(subgame.board):
+            entries = int(np.count_nonzero(subgame.ranges, axis=1) @ streets[-1].rows)
+            sampler = RiverSampler(deck, subgame.ranges, symmetries[0], rivers_a_turn(len(cards) - 1, entries))
+        listed = len(cards)
         for parent in range(*first_board[-2:]):
             draws = distinct_draws(deck, every_draw, cards[parent], symmetries[parent])
-            cards += (draws.cards | cards[parent]).tolist()
-            symmetries += draws.symmetries.tolist()
-            parents += [parent] * len(draws.cards)
-            if len(cards) > MAX_BOARDS:
+            if (listed := listed + len(draws.cards)) > MAX_BOARDS:
                 raise InputError(f"the spot has over {MAX_BOARDS:,} runouts, the limit", "start on a later street")
-        chances += [1 / math.comb(unseen, game.board_cards[street])] * (len(cards) - first_board[-1])
+            boards = draws.cards | cards[parent]
+            shares = sampler.shares(boards, draws.symmetries, symmetries[parent]) if sampler else np.ones(len(boards))
+            cards += boards[shares > 0].tolist()
+            symmetries += draws.symmetries[shares > 0].tolist()
+            chances += (shares[shares > 0] / math.comb(unseen, game.board_cards[street])).tolist()
+            parents += [parent] * (len(cards) - len(parents))
         first_board.append(len(cards))
     first_child = 1 + np.searchsorted(parents[1:], np.arange(len(cards) + 1))
-    return Runouts(
-        np.array(cards), np.array(symmetries), np.array(parents), np.array(chances), first_child, np.array(first_board)
-    )
+    arrays = map(np.array, (cards, symmetries, parents, chances, first_child, first_board))
+    return Runouts._make((*arrays, permutation))
+
+
+def in_suits_of(deck: Deck, permutation: int, by_hand: Floats) -> Floats:
+    """[…, hand] with the hands' suits permuted."""
+    return by_hand[..., np.argsort(deck.permuted_hands[permutation])]
 
 
 def find_runout(deck: Deck, runouts: Runouts, draws: tuple[int, ...]) -> tuple[int, Ints]:
     """The canonical board after these later streets' cards, and each real hand's number on it."""
-    board = permutation = 0
+    board, permutation = 0, runouts.permutation
     for draw in draws:
         images = {
             int(deck.composed[permutation, further]): permute_suits(deck, deck.composed[permutation, further], draw)
@@ -63,6 +79,33 @@ def find_runout(deck: Deck, runouts: Runouts, draws: tuple[int, ...]) -> tuple[i
         first, stop = runouts.first_child[board : board + 2]
         board = first + int(np.searchsorted(runouts.cards[first:stop], runouts.cards[board] | images[permutation]))
     return int(board), deck.permuted_hands[permutation]
+
+
+def _standard_permutation(subgame: Subgame) -> int:
+    """Subgames that differ only in their suits' names all come to the same one, and so to the same rounding."""
+    boards = images_of(deck_of(subgame.game), subgame.board).tolist()
+
+    def order(permutation: int) -> list[bytes]:
+        image = _permuted(subgame, permutation)
+        return [array.tobytes() for array in (image.ranges, *(lock.strategy for lock in image.locks))]
+
+    return min((permutation for permutation, board in enumerate(boards) if board == min(boards)), key=order)
+
+
+def _permuted(subgame: Subgame, permutation: int) -> Subgame:
+    if not permutation:
+        return subgame
+    deck = deck_of(subgame.game)
+
+    def cards(dealt: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(permute_suits(deck, permutation, each) for each in dealt)
+
+    locks = tuple(
+        dataclasses.replace(lock, runout=cards(lock.runout), strategy=in_suits_of(deck, permutation, lock.strategy.T).T)
+        for lock in subgame.locks
+    )
+    ranges = in_suits_of(deck, permutation, subgame.ranges)
+    return dataclasses.replace(subgame, board=cards(subgame.board), ranges=ranges, locks=locks)
 
 
 def _symmetries_of(subgame: Subgame) -> int:

@@ -56,7 +56,8 @@ def solve_subgame(
         position = load_tables(store, name, spot, solver, best, force)
         if not context.heading:  # one of many has been announced with the rest
             size = f"{layout.decisions:,} decisions, about {describe_bytes(memory)} of memory"
-            log.info(f"Solving on {counted(solver.threads, 'thread')}: {size}.")
+            manner = " approximately" * subgame.is_approximate
+            log.info(f"Solving{manner} on {counted(solver.threads, 'thread')}: {size}.")
         if position:
             log.info(f"Resuming at iteration {position.iteration:,}.")
         position = position or SolvePosition(spot=spot, iteration=0, last_check=None, solve_seconds=0)
@@ -72,7 +73,7 @@ def solve_subgame(
             unsaved_seconds = time.perf_counter() - began
             seconds = position.solve_seconds + unsaved_seconds
             text = f"{counted(solver.iteration, 'iteration')} in {duration(seconds)}"
-            if check:
+            if check and not subgame.is_approximate:
                 text += f", exploitability {check.exploitability_percent:.3g}% (target {settings.target_percent:g}%)"
             context.progress(text, at_once=bool(check) and not (has_measured or context.heading))
             has_measured |= bool(check)

@@ -57,6 +57,8 @@ def require_memory(layout: Layout, settings: Settings, threads: int) -> int:
             return needed
         if layout.subgame.max_all_in_pots is None and layout.subgame.game.stack:
             remedies.insert(0, "max_all_in_pots: 3")
+        if not (layout.subgame.quick or layout.subgame.locks) and len(layout.betting) > 2:
+            remedies.insert(0, "`quick=True`")
         if settings.table_bits > 16 and settings.target_percent >= TIGHTEST_PERCENT[16]:
             halved = memory_bytes(layout, dataclasses.replace(settings, table_bits=16), threads)
             remedies.insert(0, f"table_bits: 16 ({describe_bytes(halved)})")

@@ -12,6 +12,7 @@ from trainer.blueprint.strategy.state import State, state_of
 from trainer.errors import InputError
 from trainer.kernel.arrays import Floats
 from trainer.machine import usable_threads
+from trainer.poker.betting.offers import offered_actions
 from trainer.poker.betting.rules import BettingState, Kind
 from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.deals import check_text, read_board, read_deal
@@ -20,10 +21,10 @@ from trainer.range_solver.file import is_superseded, read_result, result_arrays,
 from trainer.range_solver.in_memory import solve_in_memory
 from trainer.range_solver.layout import Layout
 from trainer.range_solver.lookup import BoardReader, Decision
-from trainer.range_solver.resolving import Rest, rest_of
+from trainer.range_solver.resolving import Rest, rest_of, turn_of
 from trainer.range_solver.result import SolverOutput
 from trainer.range_solver.sizing import require_memory
-from trainer.range_solver.tree import find_decision, find_path
+from trainer.range_solver.tree import find_decision, require_offered, require_unfinished
 from trainer.runs.outputs import open_output
 from trainer.storage.arrays import digest_arrays
 from trainer.storage.header import kind_of
@@ -31,7 +32,7 @@ from trainer.storage.location import find_file
 
 _REMEMBERED_BYTES = 500_000_000  # of the streets that were solved again, besides the newest
 
-_Exit = tuple[tuple[int, ...], str]  # the cards and the betting of the saved streets
+_Exit = tuple[tuple[int, ...], str]  # the cards and the betting that a solve of later streets starts from
 
 
 class Solution:
@@ -39,16 +40,18 @@ class Solution:
 
     Attributes:
         ev: The EV of oop and of ip at the start, in chips.
-        exploitability_percent: In percent of the starting pot.
+        approximate: Whether it is a quick flop.
+        exploitability_percent: In percent of the starting pot. None for a quick flop, whose real figure is not known.
         hands: The name of every hand, in the order of the arrays' rows.
         output: Where the solve saved it, if it did.
     """
 
     def __init__(self, result: SolverOutput, solve_seconds: float, output: str | None = None) -> None:
         self.output = output
-        self._result, self._streets, self.subgame = result, result.layout.betting, result.layout.subgame
+        self._result, self.subgame = result, result.layout.subgame
         self.settings, self.iterations, self.solve_seconds = result.settings, result.iterations, solve_seconds
-        self.exploitability_percent = result.exploitability_percent
+        self.approximate = self.subgame.is_approximate
+        self.exploitability_percent = None if self.approximate else result.exploitability_percent
         self.reached_target = result.exploitability_percent <= result.settings.target_percent
         self.ev = [result.ev[seat] for seat in self.subgame.seats]
         self.pot, self.history = self.subgame.start.pot, self.subgame.history
@@ -111,7 +114,7 @@ class Solution:
         """
         check_text(hole=hole, board=board, history=history)
         states = self._replay(history)
-        find_decision(self._streets, states)
+        require_unfinished(states[-1])
         cards, dealt = read_deal(self.subgame.game, states[-1].street, hole, board or self.board)
         actions, strategy = self._policies(self._own_board_first(dealt), states)
         row = strategy[np.searchsorted(self._result.layout.deck.hands, cards)]
@@ -158,7 +161,7 @@ class Solution:
 
     def _replay(self, history: str) -> list[BettingState]:
         states = replay_from(self.subgame.origin, history or self.history)
-        find_path(self._streets, states)
+        require_offered(self.subgame, states)
         return states
 
     def _read(self, board: str, history: str) -> tuple[tuple[int, ...], list[BettingState]]:
@@ -175,9 +178,10 @@ class Solution:
         return (*own, *dealt[len(own) :])
 
     def _policies(self, dealt: tuple[int, ...], states: list[BettingState]) -> tuple[list[str], Floats]:
-        _, node = find_decision(self._streets, states)
+        require_unfinished(states[-1])
         if later := self._later(dealt, states):
             return later[0]._policies(dealt, states)
+        _, node = find_decision(self._result.layout.betting, states)
         return list(node.actions), BoardReader(self._result, dealt).strategy(node)
 
     def _reach(self, dealt: tuple[int, ...], states: list[BettingState]) -> Floats:
@@ -186,7 +190,7 @@ class Solution:
         return BoardReader(self._result, dealt).reach(states)
 
     def _decision(self, dealt: tuple[int, ...], states: list[BettingState], order: list[int]) -> Decision:
-        find_decision(self._streets, states)
+        require_unfinished(states[-1])
         if not (later := self._later(dealt, states)):
             return BoardReader(self._result, dealt).decision(states, order)
         decision, scale = later[0]._decision(dealt, states, order), later[1][order]
@@ -198,10 +202,10 @@ class Solution:
         street = self._result.layout.first_street + len(self._result.strategies)
         if not (first := next((state for state in states if state.street == street), None)):
             return None
-        exit_ = dealt[:street], first.history
+        exit_ = dealt[: street + self.approximate], first.history
         if known := self._rests.get(exit_):
             return known
-        rest = rest_of(self._result, *exit_)
+        rest = (turn_of if self.approximate else rest_of)(self._result, *exit_)
         return self._solve_rest(rest, functools.partial(self._remember, exit_, rest.scale))
 
     def _solve_rest(
@@ -245,11 +249,16 @@ class OnRequestSolution(Solution):
 
     def __init__(self, result: SolverOutput) -> None:
         super().__init__(result, 0.0)
-        self.streets = result.layout.betting
 
     @classmethod
     def of(cls, solution: Solution) -> Self:
         return cls(solution._result)
+
+    def actions(self, history: str) -> list[str]:
+        """Raises `InputError` for a line that the spot lacks."""
+        states = replay_from(self.subgame.origin, history)
+        require_offered(self.subgame, states)
+        return offered_actions(states[-1], self.subgame.max_all_in_pots)
 
     def has_saved(self, street: int) -> bool:
         return street < self.subgame.start.street + len(self._result.strategies)

@@ -12,9 +12,11 @@ from trainer.kernel.direct import Direct
 from trainer.kernel.short_floats import DITHERS, to_table
 from trainer.kernel.tiles import LANES
 from trainer.range_solver.card_removal import compatibility_of, normalised
+from trainer.range_solver.crossing import by_round, crossing_floats
 from trainer.range_solver.layout import Layout
 from trainer.range_solver.locks import locate_locks
 from trainer.range_solver.program import write_program
+from trainer.range_solver.runouts import in_suits_of
 from trainer.range_solver.terminals import sweep_floats
 from trainer.range_solver.tree import put_in
 from trainer.range_solver.walk import (
@@ -51,7 +53,7 @@ class RangeSolver:
         program, vectors = write_program(subgame, streets, locked.nodes)
         self.length = length = layout.places.own.shape[2]
         unused = [0] * (_MOST_STREETS - len(streets))
-        vectors, rounds = vectors + unused, [len(street.rounds) for street in streets] + unused
+        vectors, crossings = vectors + unused, [crossing_floats(len(each.rounds), length) for each in streets] + unused
         self._second_boards = int(runouts.first_child[1]) - 1
 
         self.entries = entries = layout.entries_before(len(streets))
@@ -63,7 +65,9 @@ class RangeSolver:
         self.regrets[locked.entries], self.average[locked.entries] = trembling, shares
 
         # The opponent's reach adds up to 1, which keeps regrets inside the range of 16-bit tables.
-        self.ranges: Floats = normalised(subgame.ranges).astype(np.float32, order="C")
+        entering, reported = _floats((4, crossing_floats(1, len(layout.deck.hands)))).reshape(2, 2, -1)
+        self.ranges: Floats = entering[:, ::LANES]  # [seat, hand]
+        self.ranges[:] = normalised(subgame.ranges)
         self._shared = Shared(
             program=program,
             places=layout.places,
@@ -78,25 +82,26 @@ class RangeSolver:
                 trembling,
                 _TRACES[table_bits],
             ),
-            ranges=self.ranges,
-            root_values=np.zeros_like(self.ranges),
+            ranges=entering,
+            root_values=reported,
             first_vectors=_floats(vectors[0] * length),
-            second_reach=_floats(rounds[1] * length),
-            second_values=_floats((1 + self._second_boards, rounds[1] * length)),
-            third_values=_floats((0, rounds[2] * length)),
+            second_reach=_floats(crossings[1]),
+            second_values=_floats((1 + self._second_boards, crossings[1])),
+            third_values=_floats((0, crossings[2])),
             claimed=np.zeros(1, np.int64),
         )
-        sizes = [sweep_floats(length), *(count * length for count in (vectors[1], rounds[2], rounds[2], vectors[2]))]
+        sizes = [sweep_floats(length), vectors[1] * length, crossings[2], crossings[2], vectors[2] * length]
         self.threads = max(min(threads, self._second_boards), 1)
         self._scratch = [Scratch(*map(_floats, sizes)) for _ in range(self.threads)]
         self._pool = ThreadPoolExecutor(self.threads)
         self._walk = _WALKS[table_bits]
         self._walk(self._shared, self._scratch[0], np.empty(0, PASS), 0)  # compiles, or loads the compiled code
         # Recounting slows every pass, and a hand that blocks a range only later has little at stake there.
-        self._deals, self._recounts = compatibility_of(layout.deck, self.ranges)
+        standard = in_suits_of(layout.deck, runouts.permutation, self.ranges)
+        self._deals, self._recounts = compatibility_of(layout.deck, standard)
         # For each hand, its canonical hand on the first board.
         seats = np.arange(2)[:, None]
-        self._lowest_hands = layout.places.in_parent[0][seats, layout.places.of_hand[0]]
+        self._lowest_hands = layout.places.in_parent[0][seats, layout.places_of_hands(0)].astype(np.int64)
 
     def __enter__(self) -> Self:
         return self
@@ -153,15 +158,14 @@ class RangeSolver:
         boards, streets = 1 + self._second_boards, self.layout.streets
         shared = self._shared._replace(third_values=_floats((boards, self._shared.third_values.shape[1])))
         ev = self._ev(shared, seat, FILL_GAPS)
-        flat = [shared.second_values[:1].copy(), shared.third_values[1:]]
+        flat = [shared.second_values[:1], shared.third_values[1:]]
         return ev, [
-            values.reshape(len(values), len(later.rounds), self.length)
-            for values, later in zip(flat, streets[1:], strict=False)
+            by_round(values, len(later.rounds), self.length) for values, later in zip(flat, streets[1:], strict=False)
         ]
 
     def hand_values(self, seat: int) -> Floats:
         """[hand] the counterfactual values of the seat's last pass, in starting pots, for the hands of its range."""
-        values: Floats = self._shared.root_values[seat, self._lowest_hands[seat]]
+        values: Floats = self._shared.root_values[seat, LANES * self._lowest_hands[seat]]
         return values
 
     def _ev(self, shared: Shared, seat: int, mode: int) -> float:

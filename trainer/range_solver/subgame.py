@@ -33,6 +33,12 @@ class Subgame:
     rake_cap: float | None = None
     max_all_in_pots: float | None = None  # an all-in above this many pots is offered only if a size comes to it
     locks: tuple[Lock, ...] = ()
+    quick: bool = False  # solved with its suits in a standard order, and on a flop as `quick.py` says
+
+    @property
+    def is_approximate(self) -> bool:
+        """With only one more street to come, the exact solve is quick already."""
+        return self.quick and self.start.street + 2 < self.game.streets
 
     @property
     def game(self) -> Game:
@@ -56,3 +62,4 @@ class Settings:
     table_bits: int = 32  # or 16
     saved_streets: int = 2  # how many the solution holds; later ones are solved again when they are asked for
     checkpoint_seconds: float = 300.0
+    turn_target_percent: float | None = None  # of a quick flop's turns; its own target is for its smaller game

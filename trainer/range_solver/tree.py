@@ -1,13 +1,14 @@
 """A subgame's betting, street by street. It is the same on every board, so it is built once."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trainer.errors import InputError
 from trainer.poker.betting.offers import offered_actions
 from trainer.poker.betting.rules import BettingState, Kind
+from trainer.range_solver.quick import is_thinned, thinned_actions
 from trainer.range_solver.subgame import Subgame
 
 MAX_NODES = 200_000
@@ -35,15 +36,18 @@ class Street(NamedTuple):
 
 
 def build_streets(subgame: Subgame) -> list[Street]:
-    streets, starts, room = [], [subgame.start], MAX_NODES
+    streets: list[Street] = []
+    starts, room = [subgame.start], MAX_NODES
+    later_offer = thinned_actions if is_thinned(subgame) else offered_actions
     for street in range(subgame.start.street, subgame.game.streets):
         rounds, decisions, rows = [Node(state) for state in starts], {}, [0, 0]
         starts, waiting = [], rounds[::-1]
+        offer = later_offer if streets else offered_actions
         while waiting:
             node = waiting.pop()
             state = node.state
             if state.street == street and not state.finished:
-                node.actions = offered_actions(state, subgame.max_all_in_pots)
+                node.actions = offer(state, subgame.max_all_in_pots)
                 node.children = [Node(state.after(action)) for action in node.actions]
                 node.row, decisions[state.history] = rows[state.player], node
                 rows[state.player] += len(node.actions)
@@ -76,20 +80,23 @@ def put_in(state: BettingState, seat: int) -> float:
     return state.stakes[seat] + state.dead_money / 2
 
 
+def require_offered(subgame: Subgame, states: Sequence[BettingState]) -> None:
+    """Refuses a line that is not in the spot's real tree, of which a quick flop builds only the first street."""
+    for before, action in _moves(subgame.start, states):
+        _require_among(offered_actions(before, subgame.max_all_in_pots), action, before)
+
+
+def require_unfinished(state: BettingState) -> None:
+    if state.finished:
+        raise InputError(f"the hand is over after '{state.history}'", "give a history with a player to act")
+
+
 def find_path(streets: Sequence[Street], states: Sequence[BettingState]) -> list[tuple[Node, int]]:
     """Each decision on the way to the last of `states`, with the number of the action taken there."""
     start, path = streets[0].rounds[0].state, []
-    if start.history not in (state.history for state in states):
-        raise InputError(f"the spot starts after '{start.history}'", "begin the history with that")
-    for before, after in itertools.pairwise(state for state in states if state.history.startswith(start.history)):
+    for before, action in _moves(start, states):
         node = streets[before.street - start.street].decisions[before.history]
-        action = after.history.removeprefix(before.history).rstrip("/")
-        if action not in node.actions:
-            where = f"after '{before.history}'" if before.history else "as the first action"
-            raise InputError(
-                f"'{action}' is not among the spot's actions {where}",
-                f"use {', '.join(node.actions)}, or solve again with that size",
-            )
+        _require_among(node.actions, action, before)
         path.append((node, node.actions.index(action)))
     return path
 
@@ -97,7 +104,22 @@ def find_path(streets: Sequence[Street], states: Sequence[BettingState]) -> list
 def find_decision(streets: Sequence[Street], states: Sequence[BettingState]) -> tuple[int, Node]:
     """The node of the last of `states`, and how many streets after the first it is."""
     find_path(streets, states)
-    if states[-1].finished:
-        raise InputError(f"the hand is over after '{states[-1].history}'", "give a history with a player to act")
+    require_unfinished(states[-1])
     depth = states[-1].street - streets[0].rounds[0].state.street
     return depth, streets[depth].decisions[states[-1].history]
+
+
+def _moves(start: BettingState, states: Sequence[BettingState]) -> Iterator[tuple[BettingState, str]]:
+    if start.history not in (state.history for state in states):
+        raise InputError(f"the spot starts after '{start.history}'", "begin the history with that")
+    for before, after in itertools.pairwise(state for state in states if state.history.startswith(start.history)):
+        yield before, after.history.removeprefix(before.history).rstrip("/")
+
+
+def _require_among(actions: list[str], action: str, before: BettingState) -> None:
+    if action not in actions:
+        where = f"after '{before.history}'" if before.history else "as the first action"
+        raise InputError(
+            f"'{action}' is not among the spot's actions {where}",
+            f"use {', '.join(actions)}, or solve again with that size",
+        )

@@ -14,7 +14,6 @@ from trainer.poker.cards.notation import card_text, parse_cards
 from trainer.poker.notation.deals import read_board, street_of_board
 from trainer.range_solver.solution import OnRequestSolution
 from trainer.range_solver.subgame import Lock
-from trainer.range_solver.tree import find_path
 from trainer.viewer.curves import Json, TrainingRecord
 
 
@@ -40,6 +39,7 @@ class ShownSolution:
             "name": self.name,
             "key": self.key,
             "iterations": solution.iterations,
+            "approximate": solution.approximate,
             "exploitability_percent": solution.exploitability_percent,
             "reached_target": solution.reached_target,
             "history": solution.history,
@@ -54,16 +54,17 @@ class ShownSolution:
         if any(sum(next(dealt, 0) for _ in range(street.bit_count())) != street for street in own):
             return InputError(f"this is the solution of {self.solution.board}", "begin the board with those cards")
         try:
-            find_path(self.solution.streets, states)
+            self.solution.actions(states[-1].history)
         except InputError as error:
             return error
         return None
 
     def actions(self, state: BettingState) -> list[str]:
         """Empty at a decision that the solution lacks."""
-        depth = state.street - self.solution.subgame.start.street
-        node = self.solution.streets[depth].decisions.get(state.history) if depth >= 0 else None
-        return node.actions if node else []
+        try:
+            return self.solution.actions(state.history)
+        except InputError:
+            return []
 
     def runout(self, board: str) -> tuple[int, ...]:
         """The cards of each street since the solution's own."""

@@ -82,11 +82,11 @@ def bucket_table_bytes(game: Game, abstraction: Abstraction) -> int:
     return 2 * sum(board_counts(game, abstraction)) * hand_count(game)
 
 
-def empty_buckets(game: Game, abstraction: Abstraction) -> Buckets:
-    deck = deck_of(game)
-    boards = canonical_boards(game, betting_streets(game), ordered=is_lossless(abstraction))
+def empty_buckets(game: Game, abstraction: Abstraction, preflop_only: bool = False) -> Buckets:
+    deck, streets = deck_of(game), 1 if preflop_only else betting_streets(game)
+    boards = canonical_boards(game, streets, ordered=is_lossless(abstraction))
     table = large_zeros((len(boards.cards), len(deck.hands)), np.uint16)
-    counts = bucket_counts(game, abstraction)
+    counts = bucket_counts(game, abstraction)[:streets]
     representatives = large_zeros(
         (COARSE_LEVELS, len(counts), 0 if is_lossless(abstraction) else max(counts)), np.uint32
     )

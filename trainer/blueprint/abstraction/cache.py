@@ -111,12 +111,7 @@ def obtain_buckets(
     missing = []
     for street in range(len(counts)):
         if street not in names:
-            fill_lossless(game, buckets, street)
-            digests[street] = digest_arrays({"table": buckets.street_table(street)})
-            if pinned and digests[street] != pinned[street]:
-                raise InputError(
-                    "this strategy numbers its hands in another way", "use the version of the trainer that made it"
-                )
+            digests[street] = _number_hands(game, buckets, street, pinned)
             continue
         sources = [local, *stores]
         for tried, store in enumerate(sources):
@@ -144,6 +139,24 @@ def obtain_buckets(
     if has_lossless_flop(game, abstraction):
         make_flop_lossless(game, buckets)
     return PinnedBuckets(buckets, digests)
+
+
+def preflop_buckets(game: Game, abstraction: Abstraction, pinned: Sequence[str]) -> Buckets:
+    """They take no time and next to no memory. Compiled code checks no bounds, so ask them about no later street."""
+    buckets = empty_buckets(game, abstraction, preflop_only=True)
+    _number_hands(game, buckets, 0, pinned)
+    return buckets
+
+
+def _number_hands(game: Game, buckets: Buckets, street: int, pinned: Sequence[str] | None) -> str:
+    """Fills a lossless street, and returns its digest."""
+    fill_lossless(game, buckets, street)
+    digest = digest_arrays({"table": buckets.street_table(street)})
+    if pinned and digest != pinned[street]:
+        raise InputError(
+            "this strategy numbers its hands in another way", "use the version of the trainer that made it"
+        )
+    return digest
 
 
 def _holds(store: Store, name: str, digest: str) -> bool:

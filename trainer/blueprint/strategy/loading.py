@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from trainer.blueprint.abstraction.buckets import Buckets, bucket_counts
-from trainer.blueprint.abstraction.cache import obtain_buckets
+from trainer.blueprint.abstraction.cache import obtain_buckets, preflop_buckets
 from trainer.blueprint.strategy.file import StrategyDescription, StrategyFile, write_strategy
 from trainer.blueprint.strategy.profile import Profile
 from trainer.blueprint.strategy.strategy import Strategy
@@ -13,6 +13,7 @@ from trainer.config import Config
 from trainer.errors import InputError
 from trainer.machine import usable_threads
 from trainer.poker.betting.tree import build_tree, tree_size
+from trainer.poker.notation.history import replay
 from trainer.runs.checkpoints import (
     FOLDER,
     KIND,
@@ -55,7 +56,9 @@ def is_solution(location: str) -> bool:
     return found is not None and kind_of(*found) == _SOLUTION
 
 
-def load_trained(location: str) -> Trained:
+def load_trained(location: str, only_for: str | None = None) -> Trained:
+    """`only_for` is a history, for a caller that wants no more than the ranges after it."""
+
     def from_file(file: StrategyFile) -> Trained:
         return Trained(file.description.config, file.description.iterations, file.profile(), file.digest, None)
 
@@ -63,7 +66,11 @@ def load_trained(location: str) -> Trained:
         meta, file = checkpoint
         config, average = meta.manifest.config, file.read("average")
         tree = build_tree(config.game, bucket_counts(config.game, config.abstraction))
-        profile = Profile(tree, _buckets_of(store, checkpoint), average)
+        if only_for is not None and all(state.street == 0 for state in replay(config.game, only_for)[:-1]):
+            buckets = preflop_buckets(config.game, config.abstraction, meta.bucket_digests)
+        else:
+            buckets = _buckets_of(store, checkpoint)
+        profile = Profile(tree, buckets, average)
         is_copy = find_file(location) and not keeps_checkpoint(store, checkpoint)
         return Trained(config, meta.iteration, profile, file.digest, None if is_copy else store)
 

@@ -29,6 +29,17 @@ def offered_actions(state: BettingState, max_all_in_pots: float | None = None) -
     return words
 
 
+def count_lines(start: BettingState, enough: int, max_all_in_pots: float | None = None) -> int:
+    """The actions at all decisions from here on. Counting stops once there are more than `enough`."""
+    waiting, lines = [start], 0
+    while waiting and lines <= enough:
+        state = waiting.pop()
+        actions = offered_actions(state, max_all_in_pots)
+        lines += len(actions)
+        waiting += map(state.after, actions)
+    return lines
+
+
 def sizes_at(state: BettingState) -> Sizes:
     return offered_sizes(state.game, state.street, state.player, state.bets, state.may_donk)
 

@@ -9,6 +9,7 @@ jobs/, workers/       what was queued on Batch and what it has spent: see `train
 
 import json
 import math
+import operator
 import re
 import sys
 from collections.abc import Iterable
@@ -75,6 +76,7 @@ class FlopList(_Signed, Record):
     position: str  # of the player who acts first
     labels: dict[str, str]  # by action, at the first decision
     flops: list[ListedFlop]
+    approximate: bool = Field(default=False, exclude_if=operator.not_)
 
 
 class FlopSummary(_Signed, Record):
@@ -84,7 +86,7 @@ class FlopSummary(_Signed, Record):
     ev: tuple[_Finite, _Finite]  # oop's and ip's
     oop_equity: _Finite
     frequencies: dict[str, _Finite]
-    exploitability_percent: _Finite
+    exploitability_percent: _Finite | None  # a quick flop has none
     reached_target: bool
     iterations: int
     solve_seconds: _Finite

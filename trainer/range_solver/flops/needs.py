@@ -15,9 +15,8 @@ from trainer.range_solver.sizing import memory_bytes, require_memory, solution_b
 from trainer.range_solver.subgame import Settings
 
 # From the turns in docs/methods.md: one core's time to the usual target, for each entry of a table.
-_SECONDS_AN_ENTRY, _USUAL_TARGET_PERCENT, _USUAL_ITERATIONS = 350e-9, 0.5, 130
+_SECONDS_AN_ENTRY, _USUAL_TARGET_PERCENT, _USUAL_ITERATIONS = 230e-9, 0.5, 130
 _CONVERGENCE = 0.6  # iterations grow as the target falls, to about this power
-_SLOWNESS_OF_16_BITS = 1.2
 _MEMORY_MARGIN = 1.05  # another flop of the same kind may pad its hands differently
 
 
@@ -64,4 +63,4 @@ def _seconds_an_entry(settings: Settings) -> float:
     longer = settings.max_iterations / _USUAL_ITERATIONS
     if settings.target_percent:
         longer = min(longer, (_USUAL_TARGET_PERCENT / settings.target_percent) ** _CONVERGENCE)
-    return _SECONDS_AN_ENTRY * longer * (_SLOWNESS_OF_16_BITS if settings.table_bits == 16 else 1)
+    return _SECONDS_AN_ENTRY * longer

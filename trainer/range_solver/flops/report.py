@@ -48,6 +48,7 @@ class FlopReport:
     A row's `weight` is as given. Its `share` also allows for card removal by the ranges, and is what averages use.
 
     Attributes:
+        approximate: Whether they are quick flops, whose rows have no `exploitability_percent`.
         flops: A row for each solved flop.
         textures: A row for each texture, averaged over its solved flops.
         total: The average over all solved flops, or None if there are none.
@@ -57,7 +58,7 @@ class FlopReport:
 
     def __init__(self, store: Store, listing: FlopList) -> None:
         self.output, self.pot, self.unit, self.position = store.location, listing.pot, listing.unit, listing.position
-        self.actions, self.labels = list(listing.labels), listing.labels
+        self.actions, self.labels, self.approximate = list(listing.labels), listing.labels, listing.approximate
         listed = sorted(listing.flops, key=lambda each: _highest_first(each.flop))
         stored = set(summarised_flops(store))
         present = [each.flop for each in listed if each.flop in stored]

@@ -35,7 +35,8 @@ class FlopsResult(Result):
     ev: list[float]
     equity: list[float]
     frequencies: dict[str, float]
-    exploitability_percent: float  # the highest of any flop
+    approximate: bool
+    exploitability_percent: float | None  # the highest of any flop; quick flops have none
     reached_target: bool  # on every flop
     iterations: int  # this and the next two: over all the flops
     solve_seconds: float
@@ -70,8 +71,10 @@ def solve_in_turn(study: Study, flops: Sequence[str], threads: int) -> None:
                 part_way = f", and {flop} is saved part way" * bool(error.remedy)
                 raise error.with_remedy(f"it solved {done:,} of {counted(len(flops), 'flop')}{part_way}") from None
             left = (time.monotonic() - began) / (done + 1) * (len(flops) - done - 1)
+            percent = summary.exploitability_percent
+            outcome = "solved approximately" if percent is None else f"exploitability {percent:.3g}%"
             log.info(
-                f"exploitability {summary.exploitability_percent:.3g}% in {duration(summary.solve_seconds)}, "
+                f"{outcome} in {duration(summary.solve_seconds)}, "
                 f"{describe_bytes(summary.solution_bytes)}" + f", about {duration(left)} left" * (left > 0)
             )
 
@@ -89,7 +92,10 @@ def _result(store: Store, solved_now: int) -> FlopsResult:
         ev=[total["oop_ev"], total["ip_ev"]],
         equity=[total["oop_equity"], 1 - total["oop_equity"]],
         frequencies=total["frequencies"],
-        exploitability_percent=max(each.exploitability_percent for each in summaries),
+        approximate=report.approximate,
+        exploitability_percent=None
+        if report.approximate
+        else max(each.exploitability_percent or 0 for each in summaries),
         reached_target=all(each.reached_target for each in summaries),
         iterations=sum(each.iterations for each in summaries),
         solve_seconds=math.fsum(each.solve_seconds for each in summaries),

@@ -28,7 +28,7 @@ from trainer.storage import Store
 from trainer.storage.arrays import ArrayFile, write_arrays
 from trainer.storage.store import damaged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 has no quick solves
 KIND = "spot for flops"
 
 
@@ -46,7 +46,7 @@ class FlopSpot:
         self.game, self.settings, self._is_from_run = before_flop.game, settings, is_from_run
         self.deck, self.flop_cards = deck_of(self.game), self.game.board_cards[1]
         self._whole = dataclasses.replace(before_flop, board=(0, int(self.deck.cards[: self.flop_cards].sum())))
-        self.name = name or self.identity
+        self.name, self.is_approximate = name or self.identity, self._whole.is_approximate
 
     @functools.cached_property
     def identity(self) -> str:
@@ -114,7 +114,8 @@ class FlopSpot:
 def identify_solve(subgame: Subgame, settings: Settings) -> list[object]:
     """Equal for two solves that give the same file."""
     deciding = settings.target_percent, settings.max_iterations, settings.saved_streets
-    return [identify(subgame, settings.table_bits), *map(float, deciding)]
+    later = [] if settings.turn_target_percent is None else [settings.turn_target_percent]
+    return [identify(subgame, settings.table_bits), *map(float, deciding), *later]
 
 
 def _deals(deck: Deck, ranges: Floats) -> float:

@@ -98,6 +98,7 @@ class Study:
             position="oop" if start.player == subgame.seats[0] else "ip",
             labels={action: _label(start, action) for action in offered_actions(start, subgame.max_all_in_pots)},
             flops=flops,
+            approximate=subgame.is_approximate,
         )
         for name in (name for flop in self._displaced for name in files_of(flop)):
             self.store.delete(name)  # now, since a worker on Batch replaces nothing
@@ -159,9 +160,11 @@ class Study:
         return Solution(result, seconds)
 
     def _difference(self, held: FlopSpot) -> str:
+        if held.is_approximate != self.spot.is_approximate:
+            return f", solved {'with' if held.is_approximate else 'without'} `quick=True`"
         theirs, ours = dataclasses.asdict(held.settings), dataclasses.asdict(self.spot.settings)
         keys = [key for key in ours if theirs[key] != ours[key] and key != "checkpoint_seconds"]
-        return f", with spot.{keys[0]}: {theirs[keys[0]]:g}" if keys else ""
+        return f", with spot.{keys[0].removeprefix('turn_')}: {theirs[keys[0]]:g}" if keys else ""
 
     def _another_spot(self, difference: str) -> InputError:
         return InputError(

@@ -74,6 +74,7 @@ export function flopsTab(report) {
       "p.flop-summary.box",
       {},
       h("b", {}, `Solutions of ${number(report.solved)} flop${report.solved === 1 ? "" : "s"}`),
+      report.approximate && h("span", {}, "Quick, and so approximate"),
       missing > 0 && h("span.warn", {}, `${number(missing)} more to come: reload to see them`),
       report.damaged.length > 0 &&
         h("span.warn", { title: report.damaged.join(" ") }, `${number(report.damaged.length)} left out as damaged: repeat the solve command`),

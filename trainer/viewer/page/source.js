@@ -11,6 +11,8 @@ function label({ kind, key, locks }) {
   return locks && key ? `Solution, ${plural(locks, "lock")}` : "Solution";
 }
 
+const figure = (solution) => (solution.approximate ? "unknown" : exploitability(solution.exploitability_percent));
+
 function about(spot) {
   if (spot.chosen[0].kind === "blueprint") {
     const bot = spot.is_searched ? " The bot searches here: trainer query --hole gives its answer." : "";
@@ -18,14 +20,16 @@ function about(spot) {
   }
   const figures = spot.chosen.map((each, place) => [
     spot.chosen.length > 1 && letter(place),
-    h("b", {}, exploitability(each.exploitability_percent)),
+    h("b", {}, figure(each)),
     !each.reached_target && h("span.warn", {}, " (short of its target)"),
     !each.key && each.locks && ` with ${plural(each.locks, "lock")}`,
     " ",
   ]);
   const again = spot.ranges.some(({ solved_again }) => solved_again) && " This street was solved again.";
   const compared = spot.ranges[0]?.before && " Changes are from before the last lock.";
-  return ["Exploitability ", figures, "of the pot.", again, compared];
+  const quick = spot.chosen.filter(({ approximate }) => approximate);
+  if (quick.length === spot.chosen.length) return ["A quick flop, which is approximate.", again, compared];
+  return ["Exploitability ", figures, "of the pot.", quick.length > 0 && " A quick flop is approximate.", again, compared];
 }
 
 function warnings(game, spot) {
@@ -44,7 +48,7 @@ export function sourceBar(game, spot, buttons) {
   const current = spot.chosen[0].key ?? "";
   const options = [spot.sources[0], ...spot.made].map((each) => {
     const key = each.key ?? "";
-    const title = key && `${each.name}, from ${each.history} on ${each.board}: ${exploitability(each.exploitability_percent)}`;
+    const title = key && `${each.name}, from ${each.history} on ${each.board}: ${figure(each)}`;
     return h("a", { href: link({ solution: key }), title: title || false, "aria-current": key === current && "true" }, label(each));
   });
   return h(
