@@ -1,5 +1,6 @@
 """The quick flop: its smaller game, its answers, and how it says what it is."""
 
+import itertools
 import json
 import random
 
@@ -167,6 +168,13 @@ def test_every_line_of_the_real_game_has_an_answer(thinned):
             assert actions == offered_actions(state)
             np.testing.assert_allclose(strategy.sum(axis=1), held, atol=1e-6)
             state = state.after(rng.choice(["c", *actions]))
+
+
+def test_the_ranges_after_an_all_in_are_known_on_every_runout(solution):
+    on_the_flop = solution.reach(history="r70c", seat=0)
+    for runout in itertools.permutations(["As", "Ks", "Ah", "Qd", "7s"], 2):
+        is_live = [not {hand[:2], hand[2:]} & set(runout) for hand in solution.hands]
+        assert solution.reach(SPOT["board"] + "".join(runout), "r70c", 0).tolist() == (on_the_flop * is_live).tolist()
 
 
 def test_a_card_that_the_ranges_rule_out_is_refused():

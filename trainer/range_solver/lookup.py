@@ -71,7 +71,8 @@ class BoardReader:
     def __init__(self, result: SolverOutput, dealt: Sequence[int]) -> None:
         self._result, self._layout, self._dealt = result, result.layout, dealt
         self._subgame, self._deck = result.layout.subgame, result.layout.deck
-        draws = tuple(dealt[len(self._subgame.board) :])
+        # A quick flop lacks most rivers, and after an all-in it is asked about whole boards.
+        draws = () if self._subgame.is_approximate else tuple(dealt[len(self._subgame.board) :])
         self._possible = self._deck.hands & sum(dealt) == 0
         self._boards: list[tuple[int, Ints]] = []  # [street] its canonical board, and each hand's place
         for depth in range(len(draws) + 1):

@@ -69,8 +69,7 @@ def rest_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
 def turn_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
     """After a quick flop, `dealt` has the turn too. Its few rivers give no values that a gadget could hold hands to."""
     whole = result.layout.subgame
-    reach = BoardReader(result, dealt[:-1]).reach(replay_from(whole.origin, history))
-    reach *= result.layout.deck.hands & dealt[-1] == 0
+    reach = BoardReader(result, dealt).reach(replay_from(whole.origin, history))
     subgame = _continued(whole, dealt, history, reach)
     if not compatibility_of(result.layout.deck, normalised(subgame.ranges)).chance:
         raise InputError(f"{card_text(dealt[-1])} cannot come with these ranges", "choose another card")

@@ -85,9 +85,10 @@ def _standard_permutation(subgame: Subgame) -> int:
     """Subgames that differ only in their suits' names all come to the same one, and so to the same rounding."""
     boards = images_of(deck_of(subgame.game), subgame.board).tolist()
 
-    def order(permutation: int) -> list[bytes]:
+    def order(permutation: int) -> tuple[list[bytes], list[tuple[int, ...]]]:
         image = _permuted(subgame, permutation)
-        return [array.tobytes() for array in (image.ranges, *(lock.strategy for lock in image.locks))]
+        arrays = image.ranges, *(lock.strategy for lock in image.locks)
+        return [array.tobytes() for array in arrays], [lock.runout for lock in image.locks]
 
     return min((permutation for permutation, board in enumerate(boards) if board == min(boards)), key=order)
 

@@ -54,6 +54,7 @@ class Worker:
                 "state": "running",
                 "solution": task.key,
                 "target_percent": task.settings.target_percent,
+                "approximate": task.subgame.is_approximate,
                 "iteration": 0,
                 "exploitability_percent": None,
             }

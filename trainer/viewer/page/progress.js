@@ -13,10 +13,11 @@ const dismiss = () => corner.replaceChildren();
 const button = (text, click) => h("button.button", { on: { click } }, text);
 const tell = (...parts) => corner.replaceChildren(h("div.box", {}, parts, button("Close", dismiss)));
 
-function describe({ iteration, seconds, exploitability_percent: reached, target_percent: target, is_cancelling }) {
+function describe({ iteration, seconds, exploitability_percent: reached, target_percent: target, approximate, is_cancelling }) {
   if (is_cancelling) return "Cancelling, once this iteration ends…";
   const time = `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
   if (!iteration) return `Preparing · ${time}`;
+  if (approximate) return `${number(iteration)} iterations · ${time} · approximate`;
   const measured = reached === null ? "" : ` · exploitability ${exploitability(reached)}`;
   return `${number(iteration)} iterations · ${time}${measured} · target ${target}%`;
 }

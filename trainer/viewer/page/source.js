@@ -27,9 +27,9 @@ function about(spot) {
   ]);
   const again = spot.ranges.some(({ solved_again }) => solved_again) && " This street was solved again.";
   const compared = spot.ranges[0]?.before && " Changes are from before the last lock.";
-  const quick = spot.chosen.filter(({ approximate }) => approximate);
-  if (quick.length === spot.chosen.length) return ["A quick flop, which is approximate.", again, compared];
-  return ["Exploitability ", figures, "of the pot.", quick.length > 0 && " A quick flop is approximate.", again, compared];
+  const quick = spot.chosen.some(({ approximate }) => approximate) && " A quick flop is approximate.";
+  const unit = spot.chosen.some(({ approximate }) => !approximate) ? "of the pot." : "·";
+  return ["Exploitability ", figures, unit, quick, again, compared];
 }
 
 function warnings(game, spot) {
