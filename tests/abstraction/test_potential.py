@@ -188,12 +188,14 @@ def test_the_estimate_covers_the_working_arrays():
 def test_it_is_less_exploitable_than_ehs2():
     game = {"ranks": "89TJQKA", "suits": 3, "board_cards": [0, 3, 1], "stack_depth": 10, "bet_sizes": [1.0]}
 
-    def exploitability(method):
+    def exploitability(method, seed):
         abstraction = {"method": method, "flop_buckets": 100, "turn_buckets": 100}
-        config = config_of({**game, "history": "full"}, abstraction, iterations=4000, seed=1)
+        config = config_of({**game, "history": "full"}, abstraction, iterations=4000, seed=seed)
         solver = solver_of(config)
         solver.run(config.training.iterations)
         response = BestResponse(config.game, Profile(solver.tables.tree, solver.buckets, solver.average))
         return response.exploitability_mbb(map(response.solve_part, range(response.parts)))
 
-    assert exploitability("potential") < 0.95 * exploitability("ehs2")
+    # One seed's figure varies by as much as the margin.
+    potential, ehs2 = (sum(exploitability(method, seed) for seed in (1, 2, 3)) for method in ("potential", "ehs2"))
+    assert potential < 0.95 * ehs2
