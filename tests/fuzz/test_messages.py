@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from trainer.matches.scaling import Scale
 
 from tests.fuzz.damage import cut_or_flipped, fuzzed, spliced, value_or_one_line, with_wrong_value
 from tests.matches import tables
@@ -15,7 +16,6 @@ from trainer.api.review import _read_hands
 from trainer.config import Game
 from trainer.matches import acpc, slumbot
 from trainer.matches.acpc_game import dealers_game
-from trainer.matches.scaling import Scale
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.notation import RANKS
 from trainer.poker.notation.hand_files import read_files, records_in

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from trainer.api.arguments import cap_of, path_text, search_settings
 from trainer.api.evaluation_options import EvaluationOptions, evaluation_options
-from trainer.blueprint.strategy.loading import Trained, load_trained
+from trainer.blueprint.strategy.loading import BOT, Trained, kind_at, load_trained
 from trainer.bot.settings import SearchSettings
 from trainer.cloud.locate import resolve_run
 from trainer.config.mistake import printable
 from trainer.config.sweep import blaming, describe
-from trainer.errors import TrainerError
+from trainer.errors import InputError, TrainerError
 from trainer.evaluation.cost import exact_cost
 from trainer.evaluation.estimate import WinRate, note_few_hands
 from trainer.evaluation.exact import exact_evaluation
@@ -21,9 +21,17 @@ from trainer.jobs.call import ProgressOption, workflow
 from trainer.jobs.context import current
 from trainer.result import Result, detail
 from trainer.runs.checkpoints import saved_iteration
-from trainer.runs.evaluations import Evaluation, record_evaluation, stored_evaluation
+from trainer.runs.evaluations import (
+    Evaluation,
+    SearchEvaluation,
+    record_evaluation,
+    search_name,
+    stored_evaluation,
+    stored_search_evaluation,
+)
 from trainer.runs.sweeps import read_sweep
 from trainer.storage import open_store
+from trainer.storage.cache import CacheStore
 from trainer.storage.location import find_file
 from trainer.units import duration
 
@@ -49,8 +57,6 @@ class EvaluationResult(Result):
     search: bool = False
     search_iterations: int | None = None
     search_bets: list[float] | None = None
-    blueprint_mbb: float | None = None  # what a searched lower bound's responder wins from the blueprint alone
-    blueprint_ci95_mbb: float | None = None
     record: Evaluation | None = detail(default=None)
     could_search: bool = detail(default=False)  # it is the blueprint's, in a game where the bot plays otherwise
 
@@ -85,15 +91,15 @@ def evaluate(
     """Measure a strategy's exploitability, or that of each member of a sweep.
 
     Args:
-        run: A run's folder, `s3://` prefix or submitted name, a checkpoint or a strategy file.
+        run: A run's folder, `s3://` prefix or submitted name, a checkpoint, a strategy file or a bot file.
         method: "exact", or "lbr" for a lower bound by local best response. By default, exact where that is quick.
         hands: For lbr. By default, as many as an interval of ±100 mbb/hand needs.
-        bets: For lbr: pot fractions to try beside the tree's own.
+        bets: For lbr: pot fractions to try beside the tree's own. Against the search, by default 0.25, 2 and 4.5.
         seed: For lbr: decides the deals.
         search: Measure the bot that searches, not the blueprint.
         search_iterations: Of each solve. More are slower and stronger.
         search_bets: Pot fractions to search beside the run's own sizes.
-        submit: Queue an exact evaluation on AWS Batch, without asking.
+        submit: Queue it on AWS Batch, without asking: the blueprint's exact figure, or the bot's lower bound.
         max_cost_usd: The cap of a submitted evaluation. By default it comes from the estimate.
         threads: By default, every usable core. They do not change the result.
         progress: True for lines on standard error, or a function that takes them.
@@ -109,7 +115,7 @@ def evaluate(
     from trainer.batch.evaluation import EvaluationJob
     from trainer.batch.proposal import Proposal
 
-    return Proposal(EvaluationJob(path_text("run", run), cap)).queue_unasked()
+    return Proposal(EvaluationJob(path_text("run", run), cap, options.bound_options)).queue_unasked()
 
 
 def evaluate_here(run: str | os.PathLike[str], options: EvaluationOptions) -> EvaluationResult | SweepEvaluation:
@@ -128,9 +134,9 @@ def evaluate_here(run: str | os.PathLike[str], options: EvaluationOptions) -> Ev
 
 
 def _evaluate_run(location: str, options: EvaluationOptions) -> EvaluationResult:
+    if search := options.search or (kind_at(location) == BOT and SearchSettings()):
+        return _evaluate_search(location, search, options._replace(search=search))
     trained = load_trained(location)
-    if options.search:
-        return _evaluate_search(trained, options.search, options)
     if (options.method or _cheaper_method(trained, options.threads)) == "lbr":
         record = _record(trained, _lower_bound(trained, options))
     elif exact := exact_evaluation(trained, options.threads, options.share):
@@ -138,10 +144,9 @@ def _evaluate_run(location: str, options: EvaluationOptions) -> EvaluationResult
     else:
         return EvaluationResult(method="exact", digest=trained.digest, iterations=trained.iterations, extra_bets=[])
     # With other bets it is the bound of another game, and may exceed the run's own exploitability.
-    if trained.store and not options.extra_bets:
-        with contextlib.suppress(TrainerError):  # a run that is read-only can still be measured
-            record_evaluation(trained.store, record)
-    return _result(record, options, could_search=trained.config.game.streets > 1)
+    if not options.extra_bets:
+        _keep(trained, record)
+    return _result(record, extra_bets=options.extra_bets, could_search=trained.config.game.streets > 1)
 
 
 def _cheaper_method(trained: Trained, threads: int) -> str:
@@ -171,24 +176,48 @@ def _lower_bound(trained: Trained, options: EvaluationOptions) -> WinRate:
     return bound
 
 
-def _evaluate_search(trained: Trained, search: SearchSettings, options: EvaluationOptions) -> EvaluationResult:
-    """It is not kept with the run, whose own results are the blueprint's."""
+def _evaluate_search(location: str, search: SearchSettings, options: EvaluationOptions) -> EvaluationResult:
+    from trainer.bot.bot import Bot
     from trainer.bot.cost import describe_seconds, exact_seconds
+    from trainer.bot.file import load_blueprints
     from trainer.evaluation.search.exact import exact_exploitability_mbb
-    from trainer.evaluation.search.lower_bound import FEWEST_SAMPLES, lower_bounds
+    from trainer.evaluation.search.lower_bound import lower_bound
+    from trainer.evaluation.search.sampling import FEWEST_SAMPLES
 
-    method, threads = options.method, options.threads
-    if not method and (seconds := exact_seconds(trained.config.game, search, threads)) > _LONGEST_UNASKED_SECONDS:
-        method, taken = "lbr", describe_seconds(seconds)
-        log.info(f'Using `method="lbr"`: the exact best response to the search takes {taken} here.')
-    if method != "lbr":
-        mbb = exact_exploitability_mbb(trained, search, threads=threads)
-        return _result(_record(trained, WinRate(mbb, 0, 0), exact=True), options)
-    bound, blueprint = lower_bounds(
-        trained, search, threads=threads, hands=options.hands, extra_bets=options.extra_bets, seed=options.seed
-    )
-    note_few_hands(bound.hands, 2 * FEWEST_SAMPLES)
-    return _result(_record(trained, bound), options, blueprint_mbb=blueprint.mbb, blueprint_ci95_mbb=blueprint.ci95_mbb)
+    bot = Bot(load_blueprints(location), search, options.threads)
+    game, trained = bot._own_game(), bot._blueprints[0]
+    if not options.method:
+        seconds = exact_seconds(game, search, options.threads)
+        options = options._replace(method="exact" if seconds <= _LONGEST_UNASKED_SECONDS else "lbr")
+        taken = describe_seconds(seconds)
+        log.info(f'Using `method="{options.method}"`: the exact best response to the search takes {taken} here.')
+    if options.share and not trained.store:
+        raise InputError("`worker=` keeps its samples in a run, and this file is in none", "give the run instead")
+    bound, is_exact = options.bound_options, options.method == "exact"
+    assert bound
+    digest = search.digest() if is_exact else bound.digest
+    name, extra_bets = search_name(trained.digest, digest), [] if is_exact or game.limit_bets else bound.extra_bets
+    if is_exact:
+        stored = stored_search_evaluation(trained.store, trained.digest, digest)
+        won = WinRate(stored.exploitability_mbb if stored else exact_exploitability_mbb(bot), 0, 0)
+    else:
+        folders = [trained.store.child(name)] if trained.store else []
+        won = lower_bound(bot, bound, folders if options.share else [*folders, CacheStore(name)], options.share)
+    settings: dict[str, Any] = {"search_iterations": search.iterations, "search_bets": list(search.bets), "extra_bets": extra_bets}
+    if options.share:
+        return EvaluationResult(
+            method="lbr", digest=trained.digest, iterations=trained.iterations, search=True, **settings
+        )
+    note_few_hands(won.hands, 2 * FEWEST_SAMPLES)
+    record = SearchEvaluation(**dict(_record(trained, won, is_exact)), settings=digest, **settings)
+    _keep(trained, record)
+    return _result(record, search=True)
+
+
+def _keep(trained: Trained, record: Evaluation) -> None:
+    with contextlib.suppress(TrainerError):  # a run that is read-only can still be measured
+        if trained.store:
+            record_evaluation(trained.store, record)
 
 
 def _record(trained: Trained, won: WinRate, exact: bool = False) -> Evaluation:
@@ -202,8 +231,6 @@ def _record(trained: Trained, won: WinRate, exact: bool = False) -> Evaluation:
     )
 
 
-def _result(record: Evaluation, options: EvaluationOptions, **more: Any) -> EvaluationResult:
-    if search := options.search:
-        more |= {"search": True, "search_iterations": search.iterations, "search_bets": list(search.bets)}
-    figures = record.model_dump(exclude={"version"}) | more
-    return EvaluationResult(**figures, lower_bound=record.method == "lbr", extra_bets=options.extra_bets, record=record)
+def _result(record: Evaluation, **more: Any) -> EvaluationResult:
+    figures = record.model_dump(exclude={"version", "settings"}) | more
+    return EvaluationResult(**figures, lower_bound=record.method == "lbr", record=record)

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from trainer.api.arguments import one_of, pot_shares, thread_count, whole_number
-from trainer.bot.settings import SearchSettings
+from trainer.bot.settings import BoundOptions, SearchSettings
 from trainer.errors import InputError
 
 MAX_EXTRA_BETS = 16
 _FEWEST_HANDS = 100  # a searched hand is scored over whole ranges, and fewer will do
+_SHARED_HANDS = 400  # workers cannot watch the interval
+_BETS_AGAINST_SEARCH = [0.25, 2.0, 4.5]  # before the flop: to 2, 5 and 10 big blinds
 
 
 class EvaluationOptions(NamedTuple):
@@ -17,8 +19,14 @@ class EvaluationOptions(NamedTuple):
     extra_bets: list[float]
     seed: int
     search: SearchSettings | None
-    share: slice | None  # of the shards, for one worker among several
+    share: slice | None  # of the shards or samples, for one worker among several
     threads: int
+
+    @property
+    def bound_options(self) -> BoundOptions | None:
+        """None for the blueprint alone."""
+        bets = self.extra_bets or _BETS_AGAINST_SEARCH
+        return BoundOptions(self.search, self.hands, bets, self.seed) if self.search else None
 
 
 def evaluation_options(
@@ -36,14 +44,17 @@ def evaluation_options(
     extra_bets = pot_shares("bets", bets, MAX_EXTRA_BETS)
     methods = set() if method is None else {one_of("method", method, ("exact", "lbr"))}
     for_exact = "`worker=`" if share else "`submit=`"
+    if search and (submit or share) and "exact" in methods:
+        raise InputError(
+            "the bot's exact exploitability is measured on one machine", f"leave out {for_exact} or `method=`"
+        )
     if submit or share:
-        methods.add("exact")
+        methods.add("lbr" if search else "exact")
+        hands = hands or (_SHARED_HANDS if search else None)
     if hands or extra_bets:
         methods.add("lbr")
     if len(methods) > 1:
         raise InputError(f'`hands=` and `bets=` are for `method="lbr"`, and {for_exact} is for exact', "choose one")
-    if search and (submit or share):
-        raise InputError("`search=` is evaluated on this machine alone", f"leave out {for_exact}")
     if hands and hands < _FEWEST_HANDS and not search:
         raise InputError(f"`hands=` is {hands}", f"play at least {_FEWEST_HANDS}")
     seed = whole_number("seed", seed, 0, 2**62)

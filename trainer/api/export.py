@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _ARGUMENTS = {
     "strategy": (),
+    "bot": (),
     "ranges": ("board", "history", "seat", "notation"),
     "jsonl": ("board", "history", "seat", "depth"),
 }
@@ -34,7 +35,7 @@ _NEGLIGIBLE = 0.001  # of a range's highest weight: what early iterations leave 
 class ExportResult(Result):
     output: str
     size_bytes: int
-    iterations: int | None  # of a strategy file
+    iterations: int | None  # of a strategy file, or of a bot file's least trained blueprint
 
 
 class Selection(NamedTuple):
@@ -61,12 +62,12 @@ def export(
     force: bool = False,
     progress: ProgressOption = False,
 ) -> ExportResult:
-    """Write a strategy, a range or a subtree to a file.
+    """Write a strategy, a bot, a range or a subtree to a file.
 
     Args:
-        run: A run or a strategy file; for "ranges" and "jsonl", a solution too.
-        output: A path or an `s3://` URL. A strategy goes to NAME.strategy by default.
-        format: "strategy", "ranges" or "jsonl".
+        run: A run or a strategy file; for "ranges" and "jsonl", a solution too; for "bot", a sweep over depths.
+        output: A path or an `s3://` URL. By default NAME.strategy or NAME.bot.
+        format: "strategy", "bot", "ranges" or "jsonl".
         board: The cards at the point to export, such as "Qh7c2d".
         history: The betting that leads there, such as "r6c/".
         seat: 0 is the small blind, or a spot's oop. By default the player to act for a range, and both for a subtree.
@@ -77,8 +78,8 @@ def export(
     """
     selection = Selection(board, history, seat, notation, depth)
     format, location = _checked(format, selection), resolve_run(run)
-    if format == "strategy":
-        return _write_strategy(location, None if output is None else path_text("output", output), force)
+    if not _ARGUMENTS[format]:
+        return _write_file(location, format, None if output is None else path_text("output", output), force)
     if output is None:
         raise InputError(f'`format="{format}"` has no default file', "give `output=`")
     path = path_text("output", output)
@@ -109,7 +110,7 @@ def _text_maker(location: str, format: str, selection: Selection) -> Callable[[]
             log.info("The range is empty: the strategy does not take this line with any hand.")
         return lambda: [text + "\n"]
     if isinstance(source, Strategy):
-        return partial(subtree_lines, source, source._game, board, history, depth, seat)
+        return partial(subtree_lines, source, source._table(history), board, history, depth, seat)
 
     from trainer.range_solver.json_lines import solution_lines
 
@@ -131,15 +132,24 @@ def _checked(format: str, selection: Selection) -> str:
     return format
 
 
-def _write_strategy(location: str, output: str | None, force: bool) -> ExportResult:
+def _write_file(location: str, format: str, output: str | None, force: bool) -> ExportResult:
     if is_solution(location):
         raise InputError(
             f"{location} is a solution, which is one portable file already", "give `format=` ranges or jsonl"
         )
     if output == "-":
-        raise InputError("a strategy file does not go to standard output", "give `output=` a file's name")
+        raise InputError(f"a {format} file does not go to standard output", "give `output=` a file's name")
     if output is None:
-        output = PurePath(os.path.realpath(location)).name.removesuffix(".strategy") + ".strategy"
+        output = PurePath(os.path.realpath(location)).name.removesuffix(".strategy") + f".{format}"
+    if format == "bot":
+        from trainer.bot.file import holds_bot, load_blueprints, write_bot
+
+        blueprints = load_blueprints(location)
+        store, name = open_output(output, [location], force=force, is_same_work=partial(holds_bot, blueprints))
+        write_bot(store, name, blueprints)
+        return ExportResult(
+            output=output, size_bytes=store.size(name), iterations=min(each.iterations for each in blueprints)
+        )
     require_strategy(location)
     store, name = open_output(output, [location], force=force, is_same_work=partial(is_export_of, location))
     iterations = export_strategy(location, store, name).iterations

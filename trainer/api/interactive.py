@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from trainer.api.load import load_player, load_solution
 from trainer.blueprint.strategy import Strategy
-from trainer.blueprint.strategy.loading import is_solution
+from trainer.blueprint.strategy.loading import BOT, is_solution, kind_at
 from trainer.bot.settings import SearchSettings
 from trainer.cloud.locate import resolve_run
 from trainer.errors import InputError
@@ -15,20 +15,20 @@ if TYPE_CHECKING:
 
 
 def load_for_query(
-    run: str, search: SearchSettings | None, is_asked: bool, threads: int | None
+    run: str, search: SearchSettings | None, is_asked: bool, is_chart: bool, threads: int | None
 ) -> "Strategy | Solution":
-    """A solution needs no search, and refuses one that `is_asked` for by name."""
+    """A solution needs no search, and refuses one that `is_asked` for by name. A chart is the blueprint's, if any."""
     if is_solution(location := resolve_run(run)):
         if is_asked:
             raise InputError(
                 f"{run} is solved already, and the search needs a run", "leave out `search=` and its options"
             )
         return load_solution(location)
-    return load_player(location, search, threads)
+    return load_player(location, None if is_chart and not is_asked and kind_at(location) != BOT else search, threads)
 
 
 def open_table(run: str, seed: int, search: SearchSettings | None, threads: int | None) -> Table:
     player = load_player(run, search, threads)
-    table = Table(player._game, player, seed)
-    table.strategys_action()  # compiles
+    table = Table(player._own_game(), player, seed)
+    player._warm_up()
     return table

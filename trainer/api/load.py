@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from trainer.api.arguments import path_text, pot_shares, thread_count
 from trainer.blueprint.strategy import Strategy
-from trainer.blueprint.strategy.loading import Trained, load_trained
+from trainer.blueprint.strategy.loading import load_preflop, load_trained
 from trainer.bot.settings import DEFAULT_ITERATIONS, MAX_BETS, SearchSettings
 from trainer.cloud.locate import resolve_run
 from trainer.jobs.call import workflow
+from trainer.poker.notation.history import replay
 
 if TYPE_CHECKING:
     from trainer.bot.bot import Bot
@@ -35,16 +36,21 @@ def load_bot(
     search_bets: Iterable[float] = (),
     threads: int | None = None,
 ) -> "Bot":
-    """Load a player that solves the last two streets with the real cards and bets.
+    """Load a player that solves the flop, the turn and the river with the real cards and bets.
+
+    It returns once everything is compiled and loaded.
 
     Args:
-        run: A run's folder, `s3://` prefix or submitted name, a checkpoint or a strategy file.
+        run: A run's folder, `s3://` prefix or submitted name, a checkpoint, a strategy file, a bot file, or a sweep
+            over `game.stack_depth`.
         search_iterations: Of each solve. More are slower and stronger.
         search_bets: Pot fractions to search beside the run's own sizes.
         threads: By default, every usable core. They do not change the result.
     """
     settings = SearchSettings.checked(search_iterations, pot_shares("search_bets", search_bets, MAX_BETS))
-    return _load_bot(run, settings, thread_count(threads))
+    bot = _load_bot(run, settings, thread_count(threads))
+    bot._warm_up()
+    return bot
 
 
 def load_solution(path: str | os.PathLike[str]) -> "Solution":
@@ -58,28 +64,26 @@ def load_solution(path: str | os.PathLike[str]) -> "Solution":
     return solution.load_solution(path_text("path", path))
 
 
-def load_run(run: str | os.PathLike[str]) -> Trained:
-    return load_trained(resolve_run(run))
-
-
 def load_player(
     run: str | os.PathLike[str], search: SearchSettings | None = None, threads: int | None = None
 ) -> Strategy:
     """With no `search`, the blueprint alone."""
     if search:
         return _load_bot(run, search, thread_count(threads))
-    trained = load_run(run)
+    trained = load_trained(resolve_run(run))
     return Strategy(trained.config, trained.iterations, trained.profile)
 
 
 def load_for_ranges(run: str | os.PathLike[str], history: str) -> Strategy:
     """A blueprint that may be asked only for its reach after this history."""
-    trained = load_trained(resolve_run(run), only_for=history)
+    trained = load_preflop(location := resolve_run(run))
+    if any(state.street for state in replay(trained.config.game, history)[:-1]):
+        trained = load_trained(location)
     return Strategy(trained.config, trained.iterations, trained.profile)
 
 
 def _load_bot(run: str | os.PathLike[str], search: SearchSettings, threads: int) -> "Bot":
     from trainer.bot.bot import Bot
+    from trainer.bot.file import load_blueprints
 
-    trained = load_run(run)
-    return Bot(trained.config, trained.iterations, trained.profile, search, threads)
+    return Bot(load_blueprints(resolve_run(run)), search, threads)

@@ -49,7 +49,7 @@ def match(
         player: A run, a built-in player's name, a loaded strategy or bot, or a function `f(hole, board, history)` that
             returns an action or `{action: probability}`.
         opponent: The same, or "tricks" for each trickster in turn.
-        hands: By default 1,000,000; 10,000 with a function; and 100 when a side searches.
+        hands: By default 1,000,000; 10,000 with a function; and 60 when a side searches.
         seed: Decides the cards and the play.
         threads: By default, every usable core. They do not change the result.
         search: Let `player` search.
@@ -61,7 +61,7 @@ def match(
     """
     hands = None if hands is None else whole_number("hands", hands, 4, 10**12)
     seed, threads = whole_number("seed", seed, 0, MAX_SEED), thread_count(threads)
-    pairing = Match(player, opponent, search_settings(search, search_iterations, search_bets))
+    pairing = Match(player, opponent, search_settings(search, search_iterations, search_bets), threads)
     path = None if phh is None else path_text("phh", phh)
     with match_log(path, pairing.game, (player, opponent), pairing.identity(hands, seed), force) as writer:
-        return pairing.play(hands, seed, threads, writer)
+        return pairing.play(hands, seed, writer)

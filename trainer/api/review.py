@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from trainer.api.arguments import path_text, thread_count
-from trainer.api.load import load_run
 from trainer.api.review_logs import records_in_log
 from trainer.api.review_results import (
     BrokenHand,
@@ -21,7 +20,10 @@ from trainer.api.review_results import (
     ReviewedHand,
     ReviewResult,
 )
-from trainer.blueprint.strategy.loading import Trained
+from trainer.blueprint.strategy.depths import is_near, nearest_run
+from trainer.blueprint.strategy.loading import Trained, load_trained
+from trainer.bot.file import runs_by_depth
+from trainer.cloud.locate import resolve_run
 from trainer.config import Game
 from trainer.errors import InputError, warn
 from trainer.jobs.call import ProgressOption, workflow
@@ -41,10 +43,11 @@ from trainer.poker.notation.hand_files import (
 from trainer.poker.notation.phh_reader import RecordedHand, check_holdem, read_hand
 from trainer.poker.notation.stakes import SkippedError
 from trainer.reviewing.blueprint import Options
-from trainer.reviewing.reviewer import Reviewer, check_plays_alike, is_at_other_depth, known_steps
+from trainer.reviewing.reviewer import Reviewer, check_plays_alike, known_steps
 from trainer.units import duration
 
 _WORK_BY_STREET = (1, 3, 30, 35)  # roughly, of a hand whose last known decision is there
+_METHOD_VERSION = 2  # so that no unfinished review mixes old figures and new
 _DECIMALS = 4
 _BROKEN_NAMED = 20  # in warnings; the result has them all
 
@@ -65,7 +68,8 @@ def review(
     Hands of other games or depths are skipped and counted. A broken hand gives a warning, unless no hand is whole.
 
     Args:
-        run: A run's folder, `s3://` prefix or submitted name, a checkpoint or a strategy file.
+        run: A run's folder, `s3://` prefix or submitted name, a checkpoint, a strategy file, or a sweep over
+            `game.stack_depth`.
         hands: PHH files, logs of an ACPC dealer, or folders of them.
         game: The dealer's game definition, in place of the one that a log names.
         threads: By default, every usable core. They do not change the result.
@@ -76,14 +80,15 @@ def review(
     paths = [path_text("hands", path) for path in given]
     texts = read_files(paths)
     current().status("reading")
-    trained = load_run(run)
-    check_holdem(rules := trained.config.game)
+    runs = runs_by_depth(resolve_run(run))
+    games = [trained.config.game for trained in runs.values()]
+    check_holdem(rules := games[-1])
     definition = None if game is None else Path(path_text("game", game))
     records = (
         records_in_log(file, text, definition, rules) if is_dealers_log(text) else records_in(file, text)
         for file, text in texts
     )
-    places, played, skipped, broken, other_depths = _read_hands(rules, itertools.chain.from_iterable(records))
+    places, played, skipped, broken, other_depths = _read_hands(games, itertools.chain.from_iterable(records))
     if not played and not skipped:
         if broken:
             raise InputError(_named(broken[0]) + (f" (and {len(broken) - 1:,} more are broken)" * (len(broken) > 1)))
@@ -92,8 +97,14 @@ def review(
         warn(_named(each))
     if broken[_BROKEN_NAMED:]:
         warn(f"{len(broken) - _BROKEN_NAMED:,} more hands are broken")
-    judged = _review_all(trained, played, threads)
-    reviewed = [_reviewed(*place, hand, options) for place, hand, options in zip(places, played, judged, strict=True)]
+    judged: dict[int, dict[int, Options]] = {}
+    with contextlib.ExitStack() as tallies:  # each is kept until all are done
+        for number, location in enumerate(runs):
+            if own := {at: hand for at, hand in enumerate(played) if nearest_run(games, hand.table) == number}:
+                judged |= zip(
+                    own, _review_all(load_trained(location), list(own.values()), threads, tallies), strict=True
+                )
+    reviewed = [_reviewed(*places[at], hand, judged[at]) for at, hand in enumerate(played)]
     reviewed.sort(key=lambda hand: -hand.decisions[0].ev_loss_bb if hand.decisions else 1)
     return ReviewResult(
         hands=reviewed,
@@ -110,7 +121,7 @@ def move_text(action: str, amount_bb: float, all_in: bool) -> str:
 
 
 def _read_hands(
-    game: Game, records: Iterable[HandRecord]
+    games: Sequence[Game], records: Iterable[HandRecord]
 ) -> tuple[list[tuple[str, str]], list[RecordedHand], Counter[str], list[BrokenHand], int]:
     places, played, skipped, broken, other_depths = [], [], Counter[str](), [], 0
     for count, (file, name, fields) in enumerate(records):
@@ -119,8 +130,10 @@ def _read_hands(
         try:
             if isinstance(fields, Exception):
                 raise fields
-            hand = read_hand(game, fields)
-            if known_steps(hand) and is_at_other_depth(game, hand):
+            hand = read_hand(games[-1], fields)
+            if (game := games[nearest_run(games, hand.table)]) is not games[-1]:
+                hand = read_hand(game, fields)  # with its bet sizes
+            if known_steps(hand) and not is_near(game, hand.table):
                 other_depths += 1
                 check_plays_alike(game, hand)
             played.append(hand)
@@ -136,17 +149,17 @@ def _named(broken: BrokenHand) -> str:
     return f"{broken.file}, hand {broken.hand}: {broken.error}"
 
 
-def _review_all(trained: Trained, hands: Sequence[RecordedHand], threads: int) -> list[dict[int, Options]]:
+def _review_all(
+    trained: Trained, hands: Sequence[RecordedHand], threads: int, tallies: contextlib.ExitStack
+) -> list[dict[int, Options]]:
     work = [
         max((_WORK_BY_STREET[hand.steps[at].state.street] for at in known_steps(hand)), default=0) for hand in hands
     ]
     asked = [
         [hand.holes, hand.board, [(now.game.stack, now.stakes, move) for now, move in hand.steps]] for hand in hands
     ]
-    with (
-        Resumable(["review", trained.digest, asked]) as tally,
-        contextlib.closing(Reviewer(trained).review_all(hands[tally.done :], threads)) as judged,
-    ):
+    tally = tallies.enter_context(Resumable(["review", _METHOD_VERSION, trained.digest, asked]))
+    with contextlib.closing(Reviewer(trained).review_all(hands[tally.done :], threads)) as judged:
         whole, resumed_at = sum(work) or 1, sum(work[: tally.done])
         done, untimed, started = resumed_at, resumed_at, time.monotonic()
         current().status(f"reviewing {len(hands):,} hands (the first review compiles)", done / whole)

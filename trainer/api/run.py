@@ -17,7 +17,7 @@ from trainer.result import Result, detail
 from trainer.runs.attempts import read_attempts
 from trainer.runs.checkpoints import read_manifest, saved_iteration
 from trainer.runs.download import download_run, download_sweep
-from trainer.runs.evaluations import read_evaluations
+from trainer.runs.evaluations import SearchEvaluation, read_evaluations, read_search_evaluations
 from trainer.runs.flops import holds_flops, refuse_flops
 from trainer.runs.sweeps import read_sweep
 from trainer.storage import Store, open_store
@@ -79,11 +79,13 @@ class Run:
         ]
 
     def evaluations(self) -> list[dict[str, Any]]:
-        """Every stored evaluation, by iterations, in records like those of `history`."""
+        """Every stored evaluation, the blueprint's and then the bot's, in records like those of `history`."""
         return [
-            which | each.model_dump(exclude={"version"}) | {"lower_bound": each.method == "lbr"}
+            which
+            | each.model_dump(exclude={"version", "settings"})
+            | {"lower_bound": each.method == "lbr", "search": isinstance(each, SearchEvaluation)}
             for which, store in self._members()
-            for each in read_evaluations(store)
+            for each in (*read_evaluations(store), *read_search_evaluations(store))
         ]
 
     def logs(self, *, follow: bool = False, evaluation: bool = False, buckets: bool = False) -> Iterator[str]:

@@ -14,7 +14,7 @@ from trainer.range_solver.flops.shares import worker_attempts
 from trainer.result import Result, detail
 from trainer.runs.attempts import Attempt, attempt_state, read_attempts
 from trainer.runs.checkpoints import read_manifest, saved_iteration
-from trainer.runs.evaluations import Evaluation, read_evaluations
+from trainer.runs.evaluations import Evaluation, read_evaluations, read_search_evaluations
 from trainer.runs.flops import holds_flops
 from trainer.runs.manifest import Manifest
 from trainer.runs.snapshots import Snapshot, best_snapshot, read_snapshots
@@ -63,6 +63,7 @@ class RunStatus(Result):
     regret_mbb: float | None = None
     attempts: list[dict[str, Any]] = field(default_factory=list)
     evaluation: dict[str, Any] | None = None  # the best stored one
+    search_evaluation: dict[str, Any] | None = None  # the best stored one
     snapshots: list[dict[str, Any]] = field(default_factory=list)
     best_snapshot: str | None = None
     instance: str | None = None
@@ -74,6 +75,7 @@ class RunStatus(Result):
     diagnosis: str | None = None  # why the job waits or has failed
     submission: Submission | None = detail(default=None)
     strength: Evaluation | None = detail(default=None)
+    search_strength: Evaluation | None = detail(default=None)
     curve: Sequence[Snapshot] = detail(default=())
 
 
@@ -157,6 +159,7 @@ def _training_status(store: Store, own: "Tracked | None") -> RunStatus:
     iterations, points = max(live.iteration if live else 0, saved or 0), live.history if live else []
     regrets = [point.regret_mbb for each in attempts for point in each.history if point.regret_mbb is not None]
     strength, snapshots = next(reversed(read_evaluations(store)), None), read_snapshots(store)
+    searched = next(reversed(read_search_evaluations(store)), None)
     return RunStatus(
         run=name_of(store),
         output=store.location,
@@ -179,6 +182,8 @@ def _training_status(store: Store, own: "Tracked | None") -> RunStatus:
         snapshots=list(map(_plain_snapshot, snapshots)),
         best_snapshot=best.location if (best := best_snapshot(snapshots)) else None,
         strength=strength,
+        search_evaluation=_plain_evaluation(searched) if searched else None,
+        search_strength=searched,
         curve=snapshots,
     )
 
@@ -228,7 +233,7 @@ def _first_target(manifest: Manifest | None) -> int:
 def _plain_evaluation(evaluation: Evaluation) -> dict[str, Any]:
     mbb, is_exact = evaluation.exploitability_mbb, evaluation.method == "exact"
     figures = {"exploitability_mbb": mbb if is_exact else None, "lower_bound_mbb": None if is_exact else mbb}
-    return evaluation.model_dump(exclude={"version"}) | figures
+    return evaluation.model_dump(exclude={"version", "settings"}) | figures
 
 
 def _plain_snapshot(snapshot: Snapshot) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""The bot, which plays the blueprint early and solves the last two streets as it plays. Start at `solves.py`."""
+"""The bot: `preflop.py` plays the first street, mostly by the blueprint, and `solves.py` all the others."""

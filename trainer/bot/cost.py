@@ -3,39 +3,55 @@
 import functools
 
 from trainer.bot.settings import SearchSettings
-from trainer.bot.trees import entries_per_line, first_searched_street, search_game
+from trainer.bot.trees import search_tree
 from trainer.config import Game
-from trainer.poker.betting.offers import count_lines, offered_actions
+from trainer.poker.betting.offers import offered_actions
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.counting import count_up_to_suits
-from trainer.range_solver.tree import MAX_NODES
+from trainer.range_solver.subgame import is_sampled
 
-# Measured on an AMD EPYC (Zen 3).
-_SECONDS_AN_ENTRY = 2e-9  # in each iteration, on one thread
+MEMORY_BYTES = 2_000_000_000  # the cache of solves, and the largest one under way
+BYTES_A_THREAD = 20_000_000
+
+# Measured on an AMD EPYC (Zen 4).
+_SECONDS_AN_ENTRY = 1.5e-9  # in each iteration, on one thread
 _SECONDS_AN_ITERATION = 7e-5
-_SECONDS_AN_ENTRY_TO_SCORE = 2.5e-8
+_SECONDS_AN_ENTRY_TO_SCORE = 2e-8
 _SECONDS_A_SOLVE = 5e-3
 
 
-def scoring_seconds(state: BettingState, search: SearchSettings, threads: int) -> float:
+def solving_seconds(state: BettingState, search: SearchSettings, threads: int) -> float:
     """To solve from this decision for one seat, and to walk the result."""
-    entries = entries_per_line(state) * count_lines(state._replace(game=search_game(state, search.bets)), MAX_NODES)
-    iteration = _SECONDS_AN_ITERATION + _SECONDS_AN_ENTRY * entries / (
-        threads if state.street + 1 < state.game.streets else 1
-    )
-    return _SECONDS_A_SOLVE + search.iterations * iteration + _SECONDS_AN_ENTRY_TO_SCORE * entries
+    entries = search_tree(state, search.bets).entries
+    speed = threads**0.7 if state.street + 1 < state.game.streets else 1
+    iteration = _SECONDS_AN_ITERATION + _SECONDS_AN_ENTRY * entries / speed
+    walked = 0 if is_sampled(state.game, state.street) else entries
+    return _SECONDS_A_SOLVE + search.iterations * iteration + _SECONDS_AN_ENTRY_TO_SCORE * walked
+
+
+def checked_down_seconds(game: Game, search: SearchSettings, threads: int) -> list[float]:
+    """Of each solve in a hand that is checked down, which leaves the most to search."""
+    state, seconds = BettingState.start(game), []
+    while not state.finished:
+        before, state = state, state.after("c")
+        if state.street > before.street and (not before.street or is_sampled(game, before.street)):
+            seconds.append(solving_seconds(state, search, threads))
+    return seconds
 
 
 def exact_seconds(game: Game, search: SearchSettings, threads: int) -> float:
-    street = first_searched_street(game)
-
     @functools.cache
-    def on_one_board(state: BettingState) -> float:
-        if state.street == street:
-            return 2 * scoring_seconds(state, search, threads)
-        return sum(on_one_board(state.after(action)._replace(history="")) for action in offered_actions(state))
+    def from_here(state: BettingState) -> float:
+        seconds = 0.0
+        for after in (state.after(action)._replace(history="") for action in offered_actions(state)):
+            if after.street > state.street:
+                boards = count_up_to_suits(game, game.board_cards[1 : after.street + 1])
+                seconds += boards * min(after.street, 2) * solving_seconds(after, search, threads)
+            if after.street == state.street or is_sampled(game, after.street):
+                seconds += from_here(after)
+        return seconds
 
-    return on_one_board(BettingState.start(game)) * count_up_to_suits(game, game.board_cards[1 : street + 1])
+    return from_here(BettingState.start(game))
 
 
 def describe_seconds(seconds: float) -> str:

@@ -1,150 +1,166 @@
-"""The solves behind the bot's answers.
+"""The solves behind the bot's answers after the first street.
 
-The first is from the start of the first searched street, with the ranges that the blueprint brings there. It plays the
-rest of the hand, until somebody bets a size that its tree lacks. Then what follows that bet is solved in turn (nested
-solving: Brown and Sandholm, 2017). The bot's earlier play is fixed, as its range, and each of the opponent's hands may
-choose between the new bet and what it had in the solve before.
+1. The flop is solved as a quick one, from the ranges that preflop brings. Every hand gets a small weight, and so one
+   solve serves both seats.
+2. That solve has too few rivers to play the turn, so the turn is solved again, together with the river. A gadget holds
+   each opposing hand to its value in the flop's solve.
+3. After a bet that the tree lacks, what follows it is solved in turn (nested solving: Brown and Sandholm, 2017). Each
+   of the opponent's hands may choose between the new bet and what it had in the solve before.
 
-A solve is a function of the cards, the betting and the settings, so caching it changes no answer.
+Without a deadline, a solve is a function of the cards, the betting and the settings, so caching it changes no answer.
 """
 
-import threading
+import math
+import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 
-from trainer.blueprint.strategy import Strategy
-from trainer.bot.blueprint import copy_blueprint, nearest_action, stake_after
+from trainer.bot.deadline import Pace, share_of_time
+from trainer.bot.preflop import Position
 from trainer.bot.settings import SearchSettings
-from trainer.bot.trees import first_searched_street, search_game
-from trainer.errors import InputError
+from trainer.bot.trees import action_like, search_tree
+from trainer.bot.turn_values import turn_values
+from trainer.config import Game
 from trainer.kernel.arrays import Floats
-from trainer.machine import describe_bytes, usable_memory
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.deck import deck_of
-from trainer.poker.cards.notation import card_text
 from trainer.range_solver.gadget import Gadget, solve_with_gadget
 from trainer.range_solver.layout import Layout
 from trainer.range_solver.lookup import BoardReader
 from trainer.range_solver.result import SolverOutput, gather_result
-from trainer.range_solver.sizing import memory_bytes
 from trainer.range_solver.solver import RangeSolver
-from trainer.range_solver.subgame import Settings, Subgame
-from trainer.range_solver.tree import Node
+from trainer.range_solver.subgame import Settings, Subgame, has_many_draws
 
-# Shares of the opponent's expected range.
-SPREAD_EVENLY = 0.1  # added over all hands
-CHOSEN = 1.0  # at most this much more, over all hands, by the gadget; Jackson's 0.2 is more exploitable
+# Shares of a range.
+FLOOR = 0.01  # added over all hands, on the flop
+SPREAD_EVENLY = 0.1  # the same, for the opponent in the later solves
+CHOSEN = 1.0  # at most this much more on the turn, over all hands, by the gadget
 ALWAYS_BETTING = 0.05  # taken to make a bet outside the tree, whether that pays or not
+FIXED, GIFTS = 1.0, 0
 
 _LEAST_WEIGHT = 1e-6  # of a hand of the bot's: it is asked about hands that it would never bring here
 _CACHE_BYTES = 600_000_000
-_SOLVER_SETTINGS = Settings(saved_streets=2)
 
 Deal = tuple[int, ...]  # the cards that came on each street
 
 
 class Solve:
-    """The rest of the hand, solved for one seat."""
+    """`seconds` is the time that a deadline left for it, or infinite if it is what no deadline would give too."""
 
-    def __init__(self, result: SolverOutput) -> None:
-        self._result, layout = result, result.layout
-        self.decisions = {history: node for street in layout.streets for history, node in street.decisions.items()}
+    def __init__(self, result: SolverOutput, seconds: float) -> None:
+        self.result, self.seconds, layout = result, seconds, result.layout
+        played = layout.streets[:1] if layout.subgame.is_approximate else layout.streets
+        self.decisions = {history: node for street in played for history, node in street.decisions.items()}
         arrays = (*result.strategies, *result.exit_values, *layout.places, layout.subgame.ranges)
-        self.bytes = sum(array.nbytes for array in arrays) + 4000 * len(self.decisions) + 20_000
+        nodes = sum(len(street.decisions) for street in layout.streets)
+        self.bytes = sum(array.nbytes for array in arrays) + 4000 * nodes + 20_000
         self._readers: dict[Deal, BoardReader] = {}
 
     def on(self, dealt: Deal) -> BoardReader:
         if dealt not in self._readers:
-            self._readers[dealt] = BoardReader(self._result, dealt)
+            self._readers[dealt] = BoardReader(self.result, dealt)
         return self._readers[dealt]
 
 
+class _Task(NamedTuple):
+    """The gadget's alternatives are in chips for each unit of the seat's range."""
+
+    ranges: Floats
+    seat: int
+    gadget: Gadget
+
+
 class Solves:
-    def __init__(self, blueprint: Strategy, settings: SearchSettings, threads: int) -> None:
-        self._blueprint, self._settings, self._threads = blueprint, settings, threads
-        self._game = blueprint._game
-        self._deck, self.first_street = deck_of(self._game), first_searched_street(self._game)
+    def __init__(self, settings: SearchSettings, threads: int) -> None:
+        self._settings, self._threads, self._pace = settings, threads, Pace()
         # A solve that is larger than the cache takes all of it, and so is still kept until the next.
-        self._cache: LRUCache[tuple[Deal, str, int], Solve] = LRUCache(
+        self._cache: LRUCache[tuple[Game, Deal, str, int | None, bool], Solve] = LRUCache(
             _CACHE_BYTES, getsizeof=lambda solve: min(solve.bytes, _CACHE_BYTES)
         )
-        self._lock = threading.RLock()
 
-    def solve_for(self, dealt: Deal, line: Sequence[BettingState], seat: int) -> Solve:
+    def solve_for(
+        self, preflop: Position, dealt: Deal, line: Sequence[BettingState], seat: int, deadline: float = math.inf
+    ) -> Solve:
         """The solve for `seat` that has the decision at the end of `line`, which runs from the deal."""
         solve = None
-        with self._lock:
-            for steps, state in enumerate(line, start=1):
-                if state.street >= self.first_street and not (solve and state.history in solve.decisions):
-                    solve = self._cached(dealt[: state.street + 1], line[:steps], seat, solve)
+        for steps, state in enumerate(line, start=1):
+            if not state.street or (solve and state.history in solve.decisions):
+                continue
+            cards, earlier = dealt[: state.street + 1], solve
+            key = state.game, cards, state.history, seat if earlier or preflop.solve else None
+            solve = self._cache.get((*key, False)) if not earlier or earlier.seconds == math.inf else None
+            seconds = (deadline - time.monotonic()) * share_of_time(line[steps - 1 :]) if not solve else 0
+            if not solve and deadline < math.inf and (hurried := self._cache.get((*key, True))):
+                # One that has been played by is kept, unless there is now far more time for it.
+                solve = hurried if 4 * hurried.seconds >= seconds else None
+            if not solve:
+                task = _task(preflop, earlier, cards, line[:steps], seat)
+                solve = self._solve(task, cards, state, seconds, bool(earlier and earlier.seconds < math.inf))
+                self._cache[*key, solve.seconds < math.inf] = solve
         assert solve
         return solve
 
-    def _cached(self, dealt: Deal, line: Sequence[BettingState], seat: int, earlier: Solve | None) -> Solve:
-        key = dealt, line[-1].history, seat
-        if key not in self._cache:
-            result = (
-                self._solve_nested(dealt, line, seat, earlier) if earlier else self._solve_first(dealt, line[-1], seat)
-            )
-            self._cache[key] = Solve(result)
-        return self._cache[key]
+    def forget(self) -> None:
+        self._cache.clear()
 
-    def _solve_first(self, dealt: Deal, state: BettingState, seat: int) -> SolverOutput:
-        board = "".join(map(card_text, dealt))
-        reach = np.stack([self._blueprint.reach(board, state.history, each) for each in range(2)])
-        with self._solver(dealt, state, seat, reach) as solver:
-            copy_blueprint(self._blueprint, solver)
-            expected, evenly = solver.ranges[1 - seat].astype(np.float64), self._evenly(dealt)
-            gadget = Gadget(expected, CHOSEN / (1 + SPREAD_EVENLY) * evenly, solver.evaluate_hands(1 - seat))
-            return self._finish(solver, seat, gadget)
+    def _solve(self, task: _Task, dealt: Deal, state: BettingState, seconds: float, follows_hurried: bool) -> Solve:
+        settings, until = self._settings, time.monotonic() + seconds
+        most_entries = self._pace.most_entries(state, seconds, settings.iterations)
+        tree = search_tree(state, settings.bets, most_entries)
+        layout = Layout(Subgame(state, "", dealt, task.ranges, offer=tree.actions, most_entries=most_entries))
+        is_flop, game = len(layout.streets) > 2, state.game
+        kept = Settings(saved_streets=1 if has_many_draws(game, state.street + 1) else 2)
+        with RangeSolver(layout, self._threads, 16 if is_flop else 32) as solver:
+            expected, (fixed, optional, alternative) = solver.ranges.copy(), task.gadget
+            gadget = Gadget(fixed, optional, alternative / state.pot)
+            with self._pace.timing(solver):
+                last = until - self._pace.seconds_to_finish(solver)
+                solve_with_gadget(solver, task.seat, gadget, settings.iterations, last)
+            solver.ranges[:] = expected  # which the exits' values must be weighted by
+            is_whole = most_entries == math.inf and solver.iteration == settings.iterations and not follows_hurried
+            return Solve(gather_result(solver, kept, np.nan), math.inf if is_whole else seconds)
 
-    def _solve_nested(self, dealt: Deal, line: Sequence[BettingState], seat: int, earlier: Solve) -> SolverOutput:
-        before, state = line[-2:]
-        reader, node = earlier.on(dealt), earlier.decisions[before.history]
-        reach = reader.reach(line[:-1])
-        values = reader.values(node, reach)[1 - seat]
-        if before.player == seat:  # the bot never makes such a bet, but may be asked what comes after one
-            reach[seat] *= reader.strategy(node)[:, action_like(node, state)]
-        with self._solver(dealt, state, seat, reach) as solver:
-            expected = solver.ranges[1 - seat].astype(np.float64)
-            if before.player == seat or not reach[seat].any():
-                return self._finish(solver, seat, Gadget(expected, 0 * expected, values))
-            alternative = values / (state.pot * reach[seat].sum())
-            return self._finish(
-                solver, seat, Gadget(ALWAYS_BETTING * expected, (1 - ALWAYS_BETTING) * expected, alternative)
-            )
 
-    def _solver(self, dealt: Deal, state: BettingState, seat: int, reach: Floats) -> RangeSolver:
+def _task(preflop: Position, earlier: Solve | None, dealt: Deal, line: Sequence[BettingState], seat: int) -> _Task:
+    before, state = line[-2:]
+    possible = deck_of(state.game).hands & sum(dealt) == 0
+    evenly, nothing = possible / np.count_nonzero(possible), np.zeros(len(possible))
+
+    def ranges_of(reach: Floats, own_floor: float, opposing_floor: float) -> Floats:
         """A range that never comes here is assumed to hold every hand."""
-        evenly = self._evenly(dealt)
-        ranges = np.stack([each / each.sum() if each.any() else evenly for each in reach])
-        ranges[seat] += _LEAST_WEIGHT * evenly
-        ranges[1 - seat] += SPREAD_EVENLY * evenly
-        origin = BettingState.start(search_game(state, self._settings.bets))
-        layout = Layout(Subgame(origin, state.history, dealt, ranges))
-        if self._settings.bets and (needed := memory_bytes(layout, _SOLVER_SETTINGS, self._threads)) > usable_memory():
-            raise InputError(
-                f"searching after '{state.history}' needs {describe_bytes(needed)} of memory, and there is "
-                f"{describe_bytes(usable_memory())}",
-                "give the search fewer bet sizes",
-            )
-        return RangeSolver(layout, self._threads)
+        ranges = np.stack([each / each.sum() if each.any() else evenly for each in reach * possible])
+        floors = np.array([[own_floor if each == seat else opposing_floor] for each in range(2)])
+        floored: Floats = (ranges + floors * evenly) / (1 + floors)
+        return floored
 
-    def _evenly(self, dealt: Deal) -> Floats:
-        possible = self._deck.hands & sum(dealt) == 0
-        evenly: Floats = possible / np.count_nonzero(possible)
-        return evenly
+    if not earlier:
+        ranges = ranges_of(preflop.reach, FLOOR, FLOOR)
+        return _Task(ranges, state.player, Gadget(ranges[1 - state.player], nothing, nothing))
+    reader, node = earlier.on(dealt), earlier.decisions[before.history]
+    reach, action = reader.reach(line[:-1]), action_like(node.actions, before, state)
+    is_new_street = state.street > before.street
+    values = nothing if is_new_street else reader.values(node, reach)[1 - seat]
+    if is_new_street or before.player == seat:  # the bot makes no bet outside its tree, but may be asked about one
+        reach[before.player] *= reader.strategy(node)[:, action]
+    ranges = ranges_of(reach, _LEAST_WEIGHT, SPREAD_EVENLY)
+    expected, whole = ranges[1 - seat], reach[seat].sum()
+    if is_new_street and whole and len(earlier.result.strategies) > 1:
+        values = turn_values(earlier.result, dealt, state, reach, 1 - seat)
+        if GIFTS:
+            from trainer.poker.cards.matchups import unblocked_reach
+            from trainer.range_solver.resolving import _reach_and_gifts
 
-    def _finish(self, solver: RangeSolver, seat: int, gadget: Gadget) -> SolverOutput:
-        expected = solver.ranges.copy()
-        solve_with_gadget(solver, seat, gadget, self._settings.iterations)
-        solver.ranges[:] = expected  # which the exits' values must be weighted by
-        return gather_result(solver, _SOLVER_SETTINGS, np.nan)
-
-
-def action_like(node: Node, after: BettingState) -> int:
-    """The number of the action that leads to `after`, or else of the nearest raise."""
-    totals = [stake_after(child.state, node.state) for child in node.children]
-    return nearest_action(totals, max(node.state.stakes), stake_after(after, node.state))
+            values = values + GIFTS * _reach_and_gifts(earlier.result, dealt[:-1], line, reach)[1][
+                1 - seat
+            ] * unblocked_reach(deck_of(state.game), reach[seat])
+        return _Task(
+            ranges,
+            seat,
+            Gadget(FIXED * expected, (1 - FIXED) * expected + CHOSEN / (1 + SPREAD_EVENLY) * evenly, values / whole),
+        )
+    if is_new_street or before.player == seat or not whole:
+        return _Task(ranges, seat, Gadget(expected, nothing, nothing))
+    return _Task(ranges, seat, Gadget(ALWAYS_BETTING * expected, (1 - ALWAYS_BETTING) * expected, values / whole))

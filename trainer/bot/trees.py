@@ -1,92 +1,108 @@
-"""The bet sizes that a search uses: the run's own, thinned where they would make a solve too large."""
+"""The betting that a search uses: the run's own sizes, thinned where they would make a solve too large."""
 
 import functools
 import math
 from typing import NamedTuple
 
-from trainer.config import Game
-from trainer.config.bet_sizes import MAX_SIZES, PlayerSizes, Sizes, StreetSizes
-from trainer.config.game import MAX_RAISES
 from trainer.config.size import Size, Unit
-from trainer.poker.betting.offers import count_lines
-from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.offers import count_lines, size_total
+from trainer.poker.betting.rules import BettingState, action_between
+from trainer.range_solver.quick import ENOUGH_RIVERS, FEWEST_RIVERS, RIVER_ENTRIES
+from trainer.range_solver.subgame import MOST_DRAWS, is_sampled
+from trainer.range_solver.thinning import ONE_SIZE, Limits, thinned_actions
 
-# On 52 cards these allow about 770 betting lines on the turn and 2,000 on the river. They do not depend on the machine.
-_MOST_ENTRIES = 40_000_000
-_MOST_LINES = 2_000
-_MOST_RUNOUTS = 200  # four times a river's, so that a solve takes seconds
+# Of a table. On 52 cards these allow about 700 betting lines on the flop and 770 on the turn. They do not depend on
+# the machine.
+_FLOP_ENTRIES, _TURN_ENTRIES, _MOST_LINES = 110_000_000, 40_000_000, 2_000
 
-
-class _Limits(NamedTuple):
-    """How many sizes a street keeps, and how many bets and raises may still come before only all-in is left."""
-
-    bets: int = MAX_SIZES
-    raises: int = MAX_SIZES
-    cap: int = MAX_RAISES
-
-
-# For the street of the decision and the one after it. Raises and the later street matter least, so they go first.
-_LADDER = (
-    (_Limits(), _Limits()),
-    (_Limits(), _Limits(raises=1)),
-    (_Limits(raises=1), _Limits(raises=1)),
-    (_Limits(raises=1, cap=3), _Limits(raises=1, cap=2)),
-    (_Limits(raises=1, cap=2), _Limits(raises=1, cap=2)),
-    (_Limits(raises=1, cap=2), _Limits(bets=2, raises=1, cap=2)),
-    (_Limits(bets=4, raises=1, cap=2), _Limits(bets=2, cap=1)),
-    (_Limits(bets=2, raises=1, cap=2), _Limits(bets=1, cap=1)),
+_WHOLE, _ONE_RAISE, _ONE_BET, _CHECKS = Limits(), Limits(raises=1, cap=2), ONE_SIZE._replace(cap=1), Limits(cap=0)
+_TWO_SIZES = ONE_SIZE._replace(bets=2)
+# For the street of the decision and for those after it. Raises and later streets matter least, so they go first.
+_SMALLEST = ((_TWO_SIZES, ONE_SIZE), (_TWO_SIZES, _ONE_BET), (ONE_SIZE, _ONE_BET), (ONE_SIZE, _CHECKS))
+_FLOP_LADDER = (
+    (_WHOLE, ONE_SIZE),
+    (Limits(raises=1), ONE_SIZE),
+    (_ONE_RAISE, ONE_SIZE),
+    (_ONE_RAISE._replace(bets=3, keeps_all_in=False), ONE_SIZE),
+    *_SMALLEST,
+)
+_TURN_LADDER = (
+    (_WHOLE, _WHOLE),
+    (_WHOLE, Limits(raises=1)),
+    (Limits(raises=1), Limits(raises=1)),
+    (Limits(raises=1, cap=3), _ONE_RAISE),
+    (_ONE_RAISE, _ONE_RAISE),
+    (_ONE_RAISE, _ONE_RAISE._replace(bets=2)),
+    (_ONE_RAISE._replace(bets=4), Limits(bets=2, cap=1)),
+    *_SMALLEST,
 )
 
 
-def first_searched_street(game: Game) -> int:
-    """The last two streets are searched, but never the first. A last street of many runouts is searched alone."""
-    unseen = len(game.ranks) * game.suits - sum(game.board_cards[:-1])
-    return max(game.streets - (2 if math.comb(unseen, game.board_cards[-1]) <= _MOST_RUNOUTS else 1), 1)
+class SearchTree(NamedTuple):
+    """From one decision on."""
+
+    start: BettingState
+    limits: tuple[Limits, Limits]
+    extra_bets: tuple[float, ...]  # shares of the pot, on the streets that the solve will play
+
+    def actions(self, state: BettingState) -> list[str]:
+        start, game = self.start, state.game
+        limits, offering = self.limits[state.street > start.street], state
+        if state.street == start.street and start.bets:
+            # However many raises the opponent has made, the bot may still answer with one of its own.
+            caps = tuple(max(cap, start.bets + 1) for cap in game.max_raises_per_street)
+            offering = state._replace(
+                game=game.model_copy(update={"max_raises_per_street": caps}) if game.stack else game
+            )
+            limits = limits._replace(cap=limits.cap + start.bets)
+        actions = thinned_actions(offering, limits)
+        is_played = state.street == start.street or not is_sampled(game, start.street)
+        if not (self.extra_bets and is_played and game.stack and "c" in actions) or state.bets:
+            return actions
+        extra = {size_total(state, Size(Unit.POT, share)) for share in self.extra_bets}
+        return ["c", *(f"r{total}" for total in sorted(extra.union(int(action[1:]) for action in actions[1:])))]
+
+    @property
+    def entries(self) -> int:
+        return _entries_per_line(self.start) * count_lines(self.start, 100 * _MOST_LINES, self.actions)
 
 
-def search_game(state: BettingState, extra_bets: tuple[float, ...] = ()) -> Game:
-    """The game whose tree is solved from this decision on."""
-    return _search_game(state._replace(history=""), extra_bets) if state.game.stack else state.game
+def search_tree(start: BettingState, extra_bets: tuple[float, ...] = (), most_entries: float = math.inf) -> SearchTree:
+    """`most_entries` asks for a smaller tree than usual."""
+    return SearchTree(start, _limits(start._replace(history=""), extra_bets, most_entries), extra_bets)
 
 
 @functools.lru_cache(4096)
-def _search_game(state: BettingState, extra_bets: tuple[float, ...]) -> Game:
-    most_lines = min(_MOST_ENTRIES // entries_per_line(state), _MOST_LINES)
-    for limits in _LADDER:
-        if count_lines(state._replace(game=_limited(state, limits, ())), most_lines) <= most_lines:
-            break
-    return _limited(state, limits, extra_bets)
+def _limits(start: BettingState, extra_bets: tuple[float, ...], most_entries: float) -> tuple[Limits, Limits]:
+    def fits(limits: tuple[Limits, Limits], entries: float) -> bool:
+        most_lines = min(int(min(entries, most_entries)) // _entries_per_line(start), _MOST_LINES)
+        return count_lines(start, most_lines, SearchTree(start, limits, extra_bets).actions) <= most_lines
+
+    if not is_sampled(start.game, start.street):
+        return next((limits for limits in _TURN_LADDER if fits(limits, _TURN_ENTRIES)), _SMALLEST[-1])
+    if fits((_WHOLE, _WHOLE), RIVER_ENTRIES * FEWEST_RIVERS / ENOUGH_RIVERS):  # as for a quick flop
+        return _WHOLE, _WHOLE
+    return next((limits for limits in _FLOP_LADDER if fits(limits, _FLOP_ENTRIES)), _SMALLEST[-1])
 
 
-def _limited(state: BettingState, limits: tuple[_Limits, _Limits], extra_bets: tuple[float, ...]) -> Game:
-    sizes, caps = list(state.game.bet_sizes), list(state.game.max_raises_per_street)
-    extra = tuple(Size(Unit.POT, share) for share in extra_bets)
-    for street, limit in zip(range(state.street, state.game.streets), limits, strict=False):
-        made = state.bets if street == state.street else 0
-        # However many small raises the opponent has made, the bot may still answer with one of its own.
-        caps[street] = min(max(caps[street], made + bool(made or extra)), made + limit.cap)
-        oop, ip = (
-            PlayerSizes(
-                bet=_spread(own.bet, limit.bets) + extra,
-                raises=tuple(_spread(each, limit.raises) for each in own.raises),
-                donk=None if own.donk is None else _spread(own.donk, limit.bets) + extra,
-            )
-            for own in (sizes[street].oop, sizes[street].ip)
-        )
-        sizes[street] = StreetSizes(oop=oop, ip=ip)
-    return state.game.model_copy(update={"bet_sizes": tuple(sizes), "max_raises_per_street": tuple(caps)})
-
-
-def _spread(sizes: Sizes, most: int) -> Sizes:
-    """The middle size of each of `most` equal groups."""
-    if len(sizes) <= most:
-        return sizes
-    return tuple(sizes[(2 * group + 1) * len(sizes) // (2 * most)] for group in range(most))
-
-
-def entries_per_line(state: BettingState) -> int:
-    """In a table, for a betting line on the last street: runouts times hands."""
-    game = state.game
+def _entries_per_line(state: BettingState) -> int:
+    """For a betting line on the last street: runouts times hands."""
+    game, runouts = state.game, 1
     unseen = len(game.ranks) * game.suits - sum(game.board_cards[: state.street + 1])
-    to_come = sum(game.board_cards[state.street + 1 :])
-    return math.comb(unseen, to_come) * math.comb(unseen - to_come, game.hole_cards)
+    for count, most in zip(game.board_cards[state.street + 1 :], (MOST_DRAWS, FEWEST_RIVERS), strict=False):
+        runouts, unseen = runouts * min(math.comb(unseen, count), most), unseen - count
+    return runouts * math.comb(unseen, game.hole_cards)
+
+
+def stake_after(before: BettingState, action: str) -> int:
+    """The actor's; zero for a fold."""
+    return 0 if action == "f" else max(before.after(action).stakes)
+
+
+def action_like(actions: list[str], before: BettingState, after: BettingState) -> int:
+    """The number of the action that leads to `after`, or else of the nearest raise by ratio, or else of the call."""
+    word = action_between(before, after)
+    raises, total = [action for action in actions if action[0] == "r"], max(after.stakes)
+    if word not in actions:
+        word = min(raises, key=lambda each: max(own := stake_after(before, each), total) / min(own, total), default="c")
+    return actions.index(word)

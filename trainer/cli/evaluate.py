@@ -47,8 +47,12 @@ def evaluate(
     ] = None,
     bets: Annotated[str, typer.Option(metavar="A,B", help="lbr: pot fractions to try beside the tree's own.")] = "",
     seed: Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="lbr: for the deals.")] = 0,
-    submit: Annotated[bool, typer.Option("--submit", help="exact: solve the shards on AWS Batch, on spot.")] = False,
-    worker: Annotated[str | None, typer.Option(metavar="I/N", help="exact: solve only share I (from 0) of N.")] = None,
+    submit: Annotated[
+        bool, typer.Option("--submit", help="On AWS Batch, on spot: exact, or with --search lbr.")
+    ] = False,
+    worker: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Do only share I (from 0) of N, as --submit does.")
+    ] = None,
     search: Search = False,
     search_iterations: SearchIterations = None,
     search_bets: SearchBets = "",
@@ -73,7 +77,7 @@ def evaluate(
     if submit:
         from trainer.batch.evaluation import EvaluationJob
 
-        ask_and_queue(EvaluationJob(run, cap), False, yes, as_json)
+        ask_and_queue(EvaluationJob(run, cap, options.bound_options), False, yes, as_json)
         return
     with long_command(RESUMES, spot_notice=spot_notice) as command:
         result = command.run(lambda: evaluated(run, options))
@@ -91,7 +95,7 @@ def report_evaluation(result: "EvaluationResult | SweepEvaluation", as_json: boo
 
     lines = list(evaluation_lines(result))
     if not lines:
-        say("This worker's shards are stored. Evaluate without --worker to combine them all.")
+        say("This worker's share is stored. Evaluate without --worker to combine them all.")
     if as_json:
         print_json(result.to_dict())
     elif lines:

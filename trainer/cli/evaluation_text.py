@@ -27,12 +27,8 @@ def _meaning(result: EvaluationResult) -> Iterator[str]:
     elif result.search:
         also = f", also betting {sizes} times the pot" if sizes else ""
         yield (
-            f"The same responder wins {result.blueprint_mbb:,.1f} ± {result.blueprint_ci95_mbb:,.1f} mbb/hand from the "
-            f"blueprint alone (95% intervals, {result.hands:,} hands scored over whole ranges)."
-        )
-        yield (
-            f"It plays the blueprint early and a best response on the searched streets{also}. A perfect opponent wins "
-            "more, on the early streets too."
+            f"A responder that deviates on every street won that{also} (95% interval, {result.hands:,} hands over "
+            "whole ranges). A perfect opponent wins more."
         )
     else:
         yield (

@@ -17,6 +17,7 @@ from trainer.units import counted
 
 class ExportFormat(enum.StrEnum):
     STRATEGY = "strategy"
+    BOT = "bot"
     RANGES = "ranges"
     JSONL = "jsonl"
 
@@ -29,12 +30,20 @@ class Notation(enum.StrEnum):
 def export(
     run: RunOrSolution,
     form: Annotated[
-        ExportFormat, typer.Option("--format", case_sensitive=False, help="One portable file, a range, or a subtree.")
+        ExportFormat,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="The blueprint, the small file that a bot needs, a range, or a subtree.",
+        ),
     ] = ExportFormat.STRATEGY,
     output: Annotated[
         str | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="A path or s3:// URL. By default NAME.strategy, or standard output."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A path or s3:// URL. By default NAME.strategy, NAME.bot, or standard output.",
         ),
     ] = None,
     board: Board = "",
@@ -58,11 +67,11 @@ def export(
     from trainer.api import export as workflow
 
     selection = workflow.Selection(board, history, seat, notation, depth)
-    if form != ExportFormat.STRATEGY and output in (None, "-"):
+    if form in (ExportFormat.RANGES, ExportFormat.JSONL) and output in (None, "-"):
         _stream(workflow.exported_text(run, form, selection))
         return
     result = workflow.export(run, output=output, format=form, **selection._asdict(), force=force)
-    what = "" if result.iterations is None else f": the strategy after {counted(result.iterations, 'iteration')}"
+    what = "" if result.iterations is None else f": the {form} after {counted(result.iterations, 'iteration')}"
     say(f"Wrote {result.output} ({describe_bytes(result.size_bytes)}){what}.")
 
 

@@ -32,7 +32,7 @@ def match(
         typer.Argument(
             metavar="OPPONENT",
             help="A RUN; always-fold, always-call or random; a trickster (min-bet, min-raise, tiny-bets, overbets, "
-            "limp-raise); or tricks, for all of those.",
+            "limp-raise, big-opens, flop-overbets); or tricks, for all of those.",
         ),
     ],
     hands: Annotated[
@@ -40,7 +40,7 @@ def match(
         typer.Option(
             parser=count_from(4, 10**12),
             metavar="N",
-            help="Each deal is played from both seats, as two hands. By default 1,000,000, or 100 searched ones.",
+            help="Each deal is played from both seats, as two hands. By default 1,000,000, or 60 with search.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, metavar="S", help="Decides the cards and the play.")] = 0,
@@ -61,13 +61,13 @@ def match(
         from trainer.matches.hand_log import match_log
         from trainer.matches.match import Match
 
-        pairing = command.run(lambda: Match(run, opponent, settings))
+        pairing = command.run(lambda: Match(run, opponent, settings, thread_count(threads)))
         path, work = None if phh is None else str(phh), pairing.identity(hands, seed)
         # The file is closed on this thread, so that a signal removes what was written of it.
         with match_log(path, pairing.game, (run, opponent), work, force) as writer:
-            result = command.run(lambda: pairing.play(hands, seed, thread_count(threads), writer))
+            result = command.run(lambda: pairing.play(hands, seed, writer))
     first = result if isinstance(result, MatchResult) else next(iter(result.opponents.values()))
-    basis = f"95% interval, {counted(first.hands, 'searched ' * first.scored_over_ranges + 'hand')}"
+    basis = f"95% interval, {counted(first.hands, 'hand')}{' over whole ranges' * first.scored_over_ranges}"
     if as_json:
         print_json(result.to_dict())
         return

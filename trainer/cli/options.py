@@ -41,13 +41,14 @@ Threads = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object to standard output.")]
 TrainedRun = Annotated[
-    str, typer.Argument(metavar="RUN", help="A run folder, s3:// prefix, submitted name, strategy file or checkpoint.")
+    str,
+    typer.Argument(metavar="RUN", help="A run folder, s3:// prefix, submitted name, checkpoint, strategy or bot file."),
 ]
 SubmittedRun = Annotated[str, typer.Argument(metavar="RUN", help="A submitted run's name, or its s3:// prefix.")]
 RunOrSolution = Annotated[
     str,
     typer.Argument(
-        metavar="RUN", help="A run folder, s3:// prefix, submitted name, strategy file, checkpoint or solution file."
+        metavar="RUN", help="A run folder, s3:// prefix, submitted name, checkpoint, strategy, bot or solution file."
     ),
 ]
 Board = Annotated[str, typer.Option(metavar="CARDS", help="The board in the order dealt, such as Qh7c2d.")]
@@ -97,12 +98,12 @@ def count_from(least: int, most: int) -> Callable[[object], int]:
     return parse
 
 
-Search = Annotated[bool, typer.Option("--search", help="Solve the last two streets with the real cards and bets.")]
+Search = Annotated[bool, typer.Option("--search", help="Solve from the flop on, with the real cards and bets.")]
 SearchUnlessTold = Annotated[
     bool | None,
     typer.Option(
         "--search/--no-search",
-        help="Solve the last two streets with the real cards and bets, as is the default, or keep to the blueprint.",
+        help="Solve from the flop on with the real cards and bets, as is the default, or keep to the blueprint.",
         show_default=False,
     ),
 ]
@@ -115,6 +116,9 @@ SearchIterations = Annotated[
     ),
 ]
 SearchBets = Annotated[str, typer.Option(metavar="A,B", help="Pot fractions to search beside the run's own sizes.")]
+Seconds = Annotated[
+    float | None, typer.Option(metavar="S", help="A deadline for each answer, which is then the best that is ready.")
+]
 
 
 def search_settings(search: bool, iterations: int | None, bets: str) -> SearchSettings | None:

@@ -1,6 +1,7 @@
 """`trainer query`."""
 
 import contextlib
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,15 +14,18 @@ from trainer.cli.options import (
     RunOrSolution,
     SearchBets,
     SearchIterations,
+    Seconds,
     Threads,
     bots_settings,
 )
 from trainer.cli.output import APPROXIMATE, print_json, say
+from trainer.errors import InputError
 from trainer.jobs.context import current
 from trainer.threads import abandonable
 
 if TYPE_CHECKING:
     from trainer.blueprint.strategy import Strategy
+    from trainer.config import Game
     from trainer.range_solver.solution import Solution
 
 _BAR_WIDTH = 40
@@ -34,9 +38,14 @@ Search = Annotated[
     bool | None,
     typer.Option(
         "--search/--no-search",
-        help="Solve the last two streets with the real cards and bets. It is the default with --hole.",
+        help="Solve from the flop on, with the real cards and bets. It is the default with --hole.",
         show_default=False,
     ),
+]
+Blinds = Annotated[str | None, typer.Option(metavar="SMALL,BIG", help="The table's; the history is then in its chips.")]
+Ante = Annotated[int | None, typer.Option(min=0, metavar="N", help="Each player's, in chips.")]
+Stacks = Annotated[
+    str | None, typer.Option(metavar="A,B", help="The small and the big blind's chips, at the start of the hand.")
 ]
 
 
@@ -45,6 +54,10 @@ def query(
     hole: Hole = None,
     board: Board = "",
     history: History = "",
+    blinds: Blinds = None,
+    ante: Ante = None,
+    stacks: Stacks = None,
+    seconds: Seconds = None,
     search: Search = None,
     search_iterations: SearchIterations = None,
     search_bets: SearchBets = "",
@@ -57,21 +70,28 @@ def query(
 
     settings = bots_settings(search, search_iterations, search_bets)
     is_asked = bool(search or search_iterations or search_bets)
-    if hole is None and not is_asked:
-        settings = None
-    source = abandonable(lambda: load_for_query(run, settings, is_asked, threads))
+    if seconds is not None and hole is None:
+        raise InputError("--seconds is for one hand's answer", "give --hole too")
+    table = _chips("blinds", blinds), ante, _chips("stacks", stacks)
+    source = abandonable(lambda: load_for_query(run, settings, is_asked, hole is None, threads))
     if not isinstance(source, Strategy):
+        if table != (None,) * 3 or seconds is not None:
+            raise InputError(f"{run} is solved already", "leave out --blinds, --ante, --stacks and --seconds")
         _query_solution(source, hole, board, history, as_json)
         return
     if hole is None:
-        _query_range(source, settings is not None, board, history, as_json)
+        _query_range(source, source._table(history, *table), board, history, as_json)
         return
     with (
         current().reminding("Working it out (the first time, this compiles)")
         if sys.stderr.isatty()
         else contextlib.nullcontext()
     ):
-        policy = abandonable(lambda: source.policy(hole, board, history))
+        if seconds is not None:
+            abandonable(source._warm_up)
+        policy = abandonable(
+            lambda: source.policy(hole, board, history, blinds=table[0], ante=ante, stacks=table[2], seconds=seconds)
+        )
     if as_json:
         print_json(policy)
         return
@@ -79,19 +99,26 @@ def query(
         print(f"{word:<8}{probability:7.1%}  {'#' * round(probability * _BAR_WIDTH)}".rstrip())
 
 
-def _query_range(strategy: "Strategy", searches: bool, board: str, history: str, as_json: bool) -> None:
+def _chips(flag: str, text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(each) for each in re.split("[,/]", text.strip("()[] "))]
+    except ValueError:
+        raise InputError(f"--{flag} is {text!r}", "give two amounts of whole chips, such as 50,100") from None
+
+
+def _query_range(strategy: "Strategy", game: "Game", board: str, history: str, as_json: bool) -> None:
     from trainer.blueprint.strategy.range_play import range_play
-    from trainer.bot.trees import first_searched_street
+    from trainer.bot.bot import Bot
     from trainer.cli.chart import print_text
     from trainer.cli.decision_text import plain_range, strategy_range_text
 
-    play = abandonable(lambda: range_play(strategy, board, history))
+    play, searches = abandonable(lambda: range_play(strategy, game, board, history)), isinstance(strategy, Bot)
     if as_json:
         print_json(plain_range(play) | {"search": searches})
         return
     print_text(strategy_range_text(play), to_stderr=False)
-    if play.state.street < first_searched_street(play.state.game):
-        print("This is the blueprint, which the bot too plays on this street.")
+    if not (searches or play.state.street):
+        print("This is the blueprint, which the bot too plays on this street, except against all-ins and large raises.")
     elif not searches:
         print("This is the blueprint. The bot searches on this street: --search shows its range.")
 

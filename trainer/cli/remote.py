@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from trainer.api.arguments import thread_count
 from trainer.bot.settings import SearchSettings
 from trainer.cli.command import long_command
 from trainer.cli.options import (
@@ -17,6 +16,7 @@ from trainer.cli.options import (
     SearchBets,
     SearchIterations,
     SearchUnlessTold,
+    Seconds,
     Threads,
     TrainedRun,
     bots_settings,
@@ -57,6 +57,7 @@ def acpc(
     search: SearchUnlessTold = None,
     search_iterations: SearchIterations = None,
     search_bets: SearchBets = "",
+    seconds: Seconds = None,
     seed: Seed = None,
     phh: NewPhh = None,
     force: Force = False,
@@ -70,13 +71,13 @@ def acpc(
     from trainer.matches.acpc import play_dealer
     from trainer.matches.acpc_game import dealers_game
 
-    session = _session(run, "opponent", settings, threads, seed)
+    session = _session(run, "opponent", settings, threads, seed, seconds)
     table = dealers_game(game, session.game)
     try:
         decide = abandonable(lambda: session.sit_at(table.game))
     except InputError as error:
         if game is None:
-            raise error.with_remedy("give a run of the table's game, or the right definition with --game") from None
+            raise error.with_remedy(f"{error.remedy}, or give the dealer's definition with --game") from None
         raise
     _play(session, play_dealer(host, port, table, decide, timeout), phh, [run, game], force, as_json)
 
@@ -88,6 +89,7 @@ def slumbot(
     search: SearchUnlessTold = None,
     search_iterations: SearchIterations = None,
     search_bets: SearchBets = "",
+    seconds: Seconds = None,
     seed: Seed = None,
     phh: NewPhh = None,
     force: Force = False,
@@ -98,21 +100,24 @@ def slumbot(
     """Play against Slumbot, over the internet."""
     settings = bots_settings(search, search_iterations, search_bets)
 
-    from trainer.matches.slumbot import GAME, Slumbot
+    from trainer.matches.slumbot import Slumbot
+    from trainer.poker.betting.table import SLUMBOT
 
     server = Slumbot(url, timeout)
-    session = _session(run, "Slumbot", settings, threads, seed)
-    _play(session, server.play(hands, abandonable(lambda: session.sit_at(GAME))), phh, [run], force, as_json)
+    session = _session(run, "Slumbot", settings, threads, seed, seconds)
+    _play(session, server.play(hands, abandonable(lambda: session.sit_at(SLUMBOT))), phh, [run], force, as_json)
 
 
 def _session(
-    run: str, opponent: str, search: SearchSettings | None, threads: int | None, seed: int | None
+    run: str, opponent: str, search: SearchSettings | None, threads: int | None, seed: int | None, seconds: float | None
 ) -> "RemoteSession":
-    from trainer.api.load import load_run
+    from trainer.api.load import load_player
+    from trainer.blueprint.strategy.strategy import deadline_in
     from trainer.matches.session import RemoteSession
 
-    trained, seed = abandonable(lambda: load_run(run)), random.randrange(10**9) if seed is None else seed
-    return RemoteSession(trained, (run, opponent), search, thread_count(threads), seed)
+    deadline_in(seconds)  # refuses a bad one
+    strategy = abandonable(lambda: load_player(run, search, threads))
+    return RemoteSession(strategy, (run, opponent), random.randrange(10**9) if seed is None else seed, seconds)
 
 
 def _play(

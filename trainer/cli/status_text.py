@@ -73,6 +73,8 @@ def _run_lines(run: RunStatus) -> Iterator[str]:
         yield f"Regret:     {run.regret_mbb:,.2f} mbb/hand (a sign of convergence, not of strength)"
     if run.strength:
         yield f"Strength:   {run.strength.describe()}, at iteration {run.strength.iterations:,}"
+    if bot := run.search_strength:
+        yield f"The bot's:  {bot.describe()}, at iteration {bot.iterations:,}"
     if run.curve:
         yield f"Snapshots:  {len(run.curve)}" + (f", lowest in {run.best_snapshot}" if run.best_snapshot else "")
     for snapshot in run.curve:

@@ -63,12 +63,12 @@ def buckets_job(key: str, instance: Instance, config_url: str, timeout: float) -
 
 
 def shard_jobs(
-    name: str, instance: Instance, checkpoint_url: str, workers: int, threads: int, timeout: float
+    name: str, instance: Instance, checkpoint_url: str, workers: int, threads: int, timeout: float, how: Sequence[str]
 ) -> list[JobSpec]:
-    """An exact evaluation: workers that store its shards, and then one job that sums them."""
+    """An evaluation, with the flags `how`: workers that store its shards, and then one job that sums them."""
 
     def job(step: str, options: Sequence[str], copies: int) -> JobSpec:
-        command = ["evaluate", checkpoint_url, "--method", "exact", *options, "--threads", str(threads)]
+        command = ["evaluate", checkpoint_url, *how, *options, "--threads", str(threads)]
         return JobSpec(JobKind.EVALUATION, step, f"{name}-{step}", instance, timeout, command, copies=copies)
 
     return [job("shards", ["--worker", f"/{workers}"], workers), job("combine", [], 1)]

@@ -138,6 +138,10 @@ class Game(Frozen):
         """Each player's chips before the forced bets; a limit game has no stack."""
         return None if self.limit_bets is not None else round(self.stack_depth * self.unit)
 
+    def stack_of(self, seat: int) -> int:
+        """A real table's may differ."""
+        return self.stack or 0
+
     def oop_seat(self, street: int) -> int:
         """The seat out of position: it opens this street, or, on the first, will open the next."""
         if self.streets == 1:

@@ -17,13 +17,17 @@ class BuiltIn(enum.IntEnum):
     TINY_BETS = 6
     OVERBETS = 7
     LIMP_RAISE = 8
+    BIG_OPENS = 9
+    FLOP_OVERBETS = 10
 
 
-_ALWAYS_FOLD, _ALWAYS_CALL, _RANDOM, _MIN_BET, _MIN_RAISE, _TINY_BETS, _OVERBETS, _LIMP_RAISE = map(int, BuiltIn)
+_ALWAYS_FOLD, _ALWAYS_CALL, _RANDOM, *_TRICKSTERS = map(int, BuiltIn)
+_MIN_BET, _MIN_RAISE, _TINY_BETS, _OVERBETS, _LIMP_RAISE, _BIG_OPENS, _FLOP_OVERBETS = _TRICKSTERS
 _FOLD = 0
 _LARGE_BET = 0.55  # of the pot with the bet in it
 _MIN_RAISES = 4  # of its own, on one street
-_TINY_BET, _OVERBET, _CHECK_RAISE = 0.2, 2.5, 0.75  # of the pot
+_TINY_BET, _OVERBET, _CHECK_RAISE, _FLOP_OVERBET = 0.2, 2.5, 0.75, 2.0  # of the pot
+_LEAST_OPEN, _MOST_OPEN = 4, 10  # big blinds
 
 
 @kernel
@@ -41,12 +45,12 @@ def built_in_total(rules: Rules, style: int, betting: KernelBetting, key: int) -
     elif style == _ALWAYS_CALL:
         total = stake
     else:
-        total = _trick(rules, style, betting)
+        total = _trick(rules, style, betting, key)
     return total, 1.0 if total < stake else 0.0
 
 
 @inline
-def _trick(rules: Rules, style: int, betting: KernelBetting) -> int:
+def _trick(rules: Rules, style: int, betting: KernelBetting, key: int) -> int:
     stake = betting.stake
     bets = betting.bets - (rules.start.bets if betting.street == 0 else 0)  # without the big blind
     faces_large_bet = bets > 0 and stake - betting.own_stake > _LARGE_BET * (stake + betting.own_stake)
@@ -58,6 +62,12 @@ def _trick(rules: Rules, style: int, betting: KernelBetting) -> int:
         return _FOLD if faces_large_bet else _raise_by(rules, betting, _TINY_BET) if bets < 2 else stake
     if style == _OVERBETS:
         return _FOLD if faces_large_bet or bets > 1 else _raise_by(rules, betting, _OVERBET)
+    if style == _BIG_OPENS and betting.street == bets == 0:
+        return _raise_by(rules, betting, (_LEAST_OPEN - 1 + random_below(key, 0, _MOST_OPEN - _LEAST_OPEN + 1)) / 2)
+    if style == _FLOP_OVERBETS and betting.street == 1 and bets == 0:
+        return _raise_by(rules, betting, _FLOP_OVERBET)
+    if style in (_BIG_OPENS, _FLOP_OVERBETS):
+        return _FOLD if faces_large_bet else stake
     if bets == 0 and not betting.acted:
         return stake
     return _raise_by(rules, betting, _CHECK_RAISE) if bets < 2 else _FOLD

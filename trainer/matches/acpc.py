@@ -10,7 +10,7 @@ from trainer.errors import InputError
 from trainer.matches.acpc_game import DealersGame
 from trainer.matches.remote import Decide, FinishedHand, TableError, View, quoted, read_view, reason_of
 from trainer.poker.betting.rules import Kind
-from trainer.poker.notation.history import replay
+from trainer.poker.notation.history import is_spelt_as, replay
 from trainer.poker.notation.phh_writer import chips_won
 
 _LONGEST_LINE = 4096  # the dealer's own limit
@@ -125,7 +125,7 @@ def _read_state(line: str, table: DealersGame) -> _State:
             replay(table.game, betting), position ^ table.first_seat, holes[position], holes[1 - position], board
         )
         unseen = view.state.kind == Kind.SHOWDOWN and not (all(view.holes) and all(view.board[1:]))
-        if unseen or view.state.history != (betting.rstrip("/") if view.state.finished else betting):
+        if unseen or not is_spelt_as(view.state, betting):
             raise InputError("its streets or its showdown are not ours")
     except InputError as error:
         raise TableError(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from trainer.config import Game
 from trainer.config.game import MAX_CHIPS, MAX_RAISES
 from trainer.errors import InputError
+from trainer.poker.betting.table import MAX_STACK, with_chips
 from trainer.poker.cards.notation import RANKS, SUITS
 
 _LONGEST_FILE = 1 << 16
@@ -44,9 +45,7 @@ def dealers_game(path: Path | None, run: Game) -> DealersGame:
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror})", "give `game=` the dealer's .game file") from None
     except InputError as error:
-        raise InputError(
-            f"{path} {error}", "give `game=` the definition of a heads-up game with equal stacks"
-        ) from None
+        raise InputError(f"{path} {error}", "give `game=` the definition of a heads-up game") from None
 
 
 def _parse(text: str) -> dict[str, list[int]]:
@@ -92,15 +91,14 @@ def _build(definition: dict[str, list[int]], run: Game) -> DealersGame:
     }
     caps = read("maxRaises", streets, 0, _UNCAPPED, default=_UNCAPPED)
     if "nolimit" in definition:
-        stack, other = read("stack", 2, unit + 1, 2**31 - 1)
-        if stack != other:
-            raise InputError("has unequal stacks")
+        stacks = read("stack", 2, unit + 1, MAX_STACK)[:: -1 if first_seat else 1]
         if min(caps) < MAX_RAISES:
             raise InputError("caps the raises of a no-limit game")
-        rules |= {"limit_bets": None, "stack_depth": stack / unit}
+        rules["limit_bets"] = None
     else:
+        stacks = [0, 0]
         caps[0] += not antes  # our cap counts the big blind
         rules["limit_bets"] = tuple(read("raiseSize", streets, 1, MAX_CHIPS))
         rules["max_raises_per_street"] = tuple(caps)
     names = str.maketrans(dealt + SUITS[-suits:], named + SUITS[:suits])
-    return DealersGame(run.model_copy(update=rules), first_seat, names)
+    return DealersGame(with_chips(run, (stacks[0], stacks[1]), unit, **rules), first_seat, names)

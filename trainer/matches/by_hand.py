@@ -10,10 +10,9 @@ import random
 import reprlib
 from collections.abc import Callable, Iterable, Sequence
 
-from trainer.blueprint.strategy.loading import Trained
-from trainer.bot.bot import player_of
-from trainer.bot.cost import describe_seconds, scoring_seconds
-from trainer.bot.trees import first_searched_street
+from trainer.blueprint.strategy import Strategy
+from trainer.bot.bot import Bot
+from trainer.bot.cost import checked_down_seconds, describe_seconds
 from trainer.config import Game
 from trainer.errors import InputError
 from trainer.evaluation.built_ins import BuiltIn
@@ -42,17 +41,16 @@ def play_by_hand(
     hands: int,
     *,
     seed: int,
-    threads: int,
     resume: bool,
     watch: Callable[[WinRate, Iterable[PlayedHand]], None],
 ) -> DuplicateResult:
     """The first side's winnings. `watch` gets the estimate so far and each deal's two hands."""
-    deals, players = (hands + 1) // 2, [_Player(side, threads) for side in sides]
+    deals, players = (hands + 1) // 2, [_Player(side) for side in sides]
     with Resumable(["match by hand", *(side.identity for side in sides), deals, seed] if resume else None) as tally:
         total, squares, *counts = tally.figures or (0.0,) * (2 + 2 * len(Counts._fields))
         for number, player in enumerate(players):
             player.counts = Counts(*map(int, counts[number * len(Counts._fields) :][: len(Counts._fields)]))
-        if seconds := 2 * (deals - tally.done) * sum(_search_seconds(side, threads) for side in sides):
+        if seconds := 2 * (deals - tally.done) * sum(_search_seconds(side) for side in sides):
             taken = describe_seconds(seconds)
             log.info(f"{'Resuming. ' * bool(tally.done)}This takes {taken}, or less as hands end early.")
         for deal in tally.remaining(range(deals)):
@@ -69,10 +67,18 @@ def play_by_hand(
     return DuplicateResult(estimate_from_sums(total, squares, deals, game.unit), (players[0].counts, players[1].counts))
 
 
+def count_first_street(game: Game, sides: tuple[Side, Side], deals: int, seed: int) -> tuple[Counts, Counts]:
+    """For a match that is scored over ranges, and so has no hands of its own to count in."""
+    players = [_Player(side) for side in sides]
+    for deal, (turn, order) in itertools.product(range(deals), enumerate((1, -1))):
+        _play(game, players[::order], *deal_cards(game, random.Random(f"{seed} {deal} cards")), seed, deal, turn, 1)
+    return players[0].counts, players[1].counts
+
+
 class _Player:
-    def __init__(self, side: Side, threads: int) -> None:
+    def __init__(self, side: Side) -> None:
         self._side, self.counts = side, Counts()
-        self._strategy = player_of(side.source, side.search, threads) if isinstance(side.source, Trained) else None
+        self._strategy = side.source if isinstance(side.source, Strategy) else None
 
     def act(self, states: Sequence[BettingState], hole: str, board: str, key: int, number: int) -> str:
         side, state = self._side, states[-1]
@@ -96,10 +102,17 @@ class _Player:
 
 
 def _play(
-    game: Game, seated: Sequence[_Player], holes: Sequence[int], board: Sequence[int], seed: int, deal: int, turn: int
+    game: Game,
+    seated: Sequence[_Player],
+    holes: Sequence[int],
+    board: Sequence[int],
+    seed: int,
+    deal: int,
+    turn: int,
+    streets: int = 4,
 ) -> BettingState:
     states, dice = [BettingState.start(game)], random.Random(f"{seed} {deal} actions")
-    while not (state := states[-1]).finished:
+    while not (state := states[-1]).finished and state.street < streets:
         hole, shown = card_text(holes[state.player]), "".join(map(card_text, board[: state.street + 1]))
         action = seated[state.player].act(states, hole, shown, dice.getrandbits(_KEY_BITS), 2 * deal + turn + 1)
         states.append(state.after(action))
@@ -123,11 +136,6 @@ def _worth(played: PlayedHand, key: int) -> float:
     return state.stakes[0] * edge
 
 
-def _search_seconds(side: Side, threads: int) -> float:
-    """For a hand that is checked down, which leaves the most to search."""
-    if not (side.search and isinstance(side.source, Trained)):
-        return 0.0
-    state = BettingState.start(side.source.config.game)
-    while not state.finished and state.street < first_searched_street(state.game):
-        state = state.after("c")
-    return 0.0 if state.finished else scoring_seconds(state, side.search, threads)
+def _search_seconds(side: Side) -> float:
+    bot = side.source
+    return sum(checked_down_seconds(bot._game, bot._search, bot._threads)) if isinstance(bot, Bot) else 0.0

@@ -25,7 +25,7 @@ from trainer.blueprint.abstraction.lookup import bucket_of
 from trainer.blueprint.strategy.mappings import new_mappings
 from trainer.config.game import MAX_RAISES
 from trainer.evaluation.betting import DECISION, FOLD, SHOWDOWN, Rules, after
-from trainer.evaluation.players import TRAINED, Player, choose_action
+from trainer.evaluation.players import TRAINED, Player, choose_action, holding_at
 from trainer.evaluation.runouts import MOST_CARDS_ENUMERATED, exact_edge, sampled_edge
 from trainer.kernel import inline, kernel
 from trainer.kernel.arrays import Floats, Ints, Structs
@@ -126,9 +126,17 @@ def _play(setup: MatchSetup, start: int, played: Played, mappings: Structs) -> N
             won = worth = 0.0  # seat 0's
             while betting.kind == DECISION:
                 street, stake, actor = betting.street, betting.stake, betting.player ^ seat
-                bucket = played.buckets[actor, deal, betting.player, street]
+                hole, buckets = played.holes[deal, betting.player], played.buckets[actor, deal, betting.player]
+                holding = holding_at(betting, hole, played.boards[deal], buckets)
                 total, fold_chance, translated, untrained = choose_action(
-                    rules, setup.players[actor], betting, actions[:length], bucket, random_bits(key, length), mappings
+                    rules,
+                    setup.deck,
+                    setup.players[actor],
+                    betting,
+                    actions[:length],
+                    holding,
+                    random_bits(key, length),
+                    mappings,
                 )
                 played.counts[actor, 0] += setup.players[actor].style == TRAINED
                 played.counts[actor, 1] += translated

@@ -4,11 +4,12 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 
-from trainer.blueprint.strategy.loading import Trained
+from trainer.blueprint.strategy import Strategy
 from trainer.bot.settings import SearchSettings
 from trainer.errors import InputError
 from trainer.evaluation.estimate import WinRate, note_few_hands
 from trainer.evaluation.players import TRICKSTERS
+from trainer.evaluation.search.sampling import FEWEST_SAMPLES
 from trainer.jobs.context import current
 from trainer.jobs.resumable import Resumable
 from trainer.matches import compiled
@@ -19,35 +20,34 @@ from trainer.matches.sides import Given, Side, load_side
 from trainer.poker.notation.phh_writer import PhhWriter
 
 TRICKS = "tricks"
-_HANDS, _HANDS_OF_A_FUNCTION, _SEARCHED_HANDS = 1_000_000, 10_000, 100
+_HANDS, _HANDS_OF_A_FUNCTION, _SEARCHED_HANDS = 1_000_000, 10_000, 60
 _FIGURES = 3 + 2 * len(compiled.Counts._fields)  # of one finished match
-_HANDS_PLAYED = WinRate._fields.index("hands")
 _FEWEST_FOR_AN_INTERVAL = 2000  # a few large pots make up much of the variance
-_FEWEST_SCORED = 60  # scoring whole ranges leaves out most of that luck
+_FEWEST_SCORED = 2 * FEWEST_SAMPLES  # scoring whole ranges leaves out most of that luck
 
 
 class Match:
     """One player against one opponent, or against each trickster. With `search`, only the player searches."""
 
-    def __init__(self, player: Given, opponent: Given, search: SearchSettings | None) -> None:
-        self._player = load_side(player)
+    def __init__(self, player: Given, opponent: Given, search: SearchSettings | None, threads: int) -> None:
+        self._player, self._threads = load_side(player, search, threads), threads
         self._tricks = isinstance(opponent, str) and opponent.lower() == TRICKS
         if self._tricks:
             self._opponents = [load_side(name) for name in TRICKSTERS]
         else:
-            self._opponents = [self._player if opponent == player else load_side(opponent)]
-        if not any(isinstance(side.source, Trained) for side in (self._player, *self._opponents)):
+            self._opponents = [
+                self._player if opponent == player and not search else load_side(opponent, None, threads)
+            ]
+        if not any(isinstance(side.source, Strategy) for side in (self._player, *self._opponents)):
             kinds = "functions and built-in players" if callable(player) or callable(opponent) else "built-in players"
             raise InputError(f"{kinds} have no game of their own", "give a run for at least one side")
         self.game = compiled.shared_game(self._player.entrant, self._opponents[0].entrant)
-        if search and not isinstance(self._player.source, Trained):
+        if search and not self._player.searches:
             raise InputError(f"only the first player searches, and {self._player.name} cannot", "put the run first")
-        if search and not self._player.search:  # the name tells it from its own blueprint
-            self._player = self._player._replace(name=f"{self._player.name} with search", search=search)
         self.player_name = self._player.name
         # [player, opponent] whether it is a run that plays its blueprint, where its bot would search
         self.blueprints = [
-            isinstance(side.source, Trained) and not side.search and self.game.streets > 1
+            isinstance(side.source, Strategy) and not side.searches and self.game.streets > 1
             for side in (self._player, self._opponents[0])
         ]
 
@@ -58,18 +58,14 @@ class Match:
             return None
         return json.dumps([[side.identity for side in sides], hands or self._default_hands, seed])
 
-    def play(
-        self, hands: int | None, seed: int, threads: int, writer: PhhWriter | None = None
-    ) -> MatchResult | TricksResult:
+    def play(self, hands: int | None, seed: int, writer: PhhWriter | None = None) -> MatchResult | TricksResult:
         """`hands` are played against each opponent."""
         hands = hands or self._default_hands
         if self._tricks:
-            figures = self._against_tricksters(hands, seed, threads, writer)
+            figures = self._against_tricksters(hands, seed, writer)
         else:
-            figures = self._against(self._opponents[0], hands, seed, threads, writer)
-        # Where no hand comes to a searched street, the result is that of the blueprint's many hands.
-        scored = self._scores_ranges(writer is not None) and figures[_HANDS_PLAYED] <= hands
-        search = self._player.search is not None
+            figures = self._against(self._opponents[0], hands, seed, writer)
+        scored, search = self._scores_ranges(writer is not None), self._player.searches
         results = [
             _result(figures[at : at + _FIGURES], seed, search, scored) for at in range(0, len(figures), _FIGURES)
         ]
@@ -79,32 +75,29 @@ class Match:
         beats_all = all(each.mbb_per_hand > each.ci95_mbb for each in results)
         return TricksResult(opponents=dict(zip(TRICKSTERS, results, strict=True)), beats_all=beats_all, seed=seed)
 
-    def _against_tricksters(self, hands: int, seed: int, threads: int, writer: PhhWriter | None) -> Sequence[float]:
+    def _against_tricksters(self, hands: int, seed: int, writer: PhhWriter | None) -> Sequence[float]:
         with Resumable(
-            [TRICKS, *TRICKSTERS, *self._player.identity, hands, seed]
+            [TRICKS, *TRICKSTERS, self._player.identity, hands, seed]
             if self._player.source is not None and not writer
             else None
         ) as tally:
             for number, (name, side) in tally.remaining(enumerate(zip(TRICKSTERS, self._opponents, strict=True), 1)):
                 with current().nested(heading=f"{name}, {number} of {len(TRICKSTERS)}: "):
-                    tally.figures += self._against(side, hands, seed, threads, writer)
+                    tally.figures += self._against(side, hands, seed, writer)
         return tally.figures
 
     def _scores_ranges(self, saves_hands: bool) -> bool:
-        """Whether searched hands are scored over whole ranges. That plays no real hand, and cannot ask a function."""
-        opponent = self._opponents[0]
-        return bool(self._player.search) and not (saves_hands or opponent.search or opponent.source is None)
+        """Whether the bot's hands are scored over whole ranges. That plays no real hand, and cannot ask a function."""
+        return self._player.searches and not saves_hands and self._opponents[0].source is not None
 
     @property
     def _default_hands(self) -> int:
         sides = self._player, self._opponents[0]
-        if any(side.search for side in sides):
+        if any(side.searches for side in sides):
             return _SEARCHED_HANDS
         return _HANDS_OF_A_FUNCTION if any(side.source is None for side in sides) else _HANDS
 
-    def _against(
-        self, opponent: Side, hands: int, seed: int, threads: int, writer: PhhWriter | None
-    ) -> Sequence[float]:
+    def _against(self, opponent: Side, hands: int, seed: int, writer: PhhWriter | None) -> Sequence[float]:
         """The estimate, and then each side's counts."""
         player, sides = self._player, (self._player, opponent)
 
@@ -118,17 +111,14 @@ class Match:
 
         functions = any(side.source is None for side in sides)
         if self._scores_ranges(writer is not None):
-            assert isinstance(player.source, Trained) and player.search and opponent.source is not None
-            result = scored_match(
-                player.source, player.search, opponent.source, hands=hands, seed=seed, threads=threads, watch=seen
-            )
-        elif functions or player.search or opponent.search:
+            result = scored_match(sides, hands, seed=seed, watch=seen)
+        elif functions or player.searches or opponent.searches:
             resume = not (functions or writer)
-            result = play_by_hand(self.game, sides, hands, seed=seed, threads=threads, resume=resume, watch=seen)
+            result = play_by_hand(self.game, sides, hands, seed=seed, resume=resume, watch=seen)
         else:
             identity = None if writer else [side.identity for side in sides]
             result = compiled.play_match(
-                player.entrant, opponent.entrant, hands, seed=seed, threads=threads, identity=identity, watch=seen
+                player.entrant, opponent.entrant, hands, seed=seed, threads=self._threads, identity=identity, watch=seen
             )
         return (*result.estimate, *result.counts[0], *result.counts[1])
 

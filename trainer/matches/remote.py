@@ -1,22 +1,15 @@
 """What the ACPC and Slumbot clients share: our view of a hand, our action in it, and the score."""
 
-import dataclasses
 import itertools
 import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from trainer.blueprint.strategy.loading import Trained
-from trainer.blueprint.strategy.strategy import Strategy
-from trainer.bot.bot import player_of
-from trainer.bot.settings import SearchSettings
+from trainer.blueprint.strategy.strategy import Strategy, deadline_in
 from trainer.config import Game
 from trainer.errors import InputError, TrainerError
 from trainer.evaluation.estimate import WinRate, estimate_from_sums
-from trainer.matches.human import deal_cards
-from trainer.matches.scaling import Scale
 from trainer.poker.betting.rules import BettingState
-from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.deals import read_board, read_deal
 
 _LONGEST_QUOTE = 200
@@ -76,26 +69,21 @@ def reason_of(error: BaseException) -> str:
 class RemotePlayer:
     """A strategy at a table that is not its own."""
 
-    def __init__(self, strategy: Strategy, scale: Scale, seed: int) -> None:
-        self._strategy, self._scale, self._dice = strategy, scale, random.Random(seed)
+    def __init__(self, strategy: Strategy, table: Game, seed: int, seconds: float | None) -> None:
+        self._strategy, self._game, self._seconds = strategy, strategy._seated(table), seconds
+        self._dice = random.Random(seed)
+        strategy._require_depth(self._game)
 
     def decide(self, view: View) -> str:
         """An ACPC word that is legal at the table."""
-        hole, board = card_text(view.holes[view.seat]), "".join(map(card_text, view.board))
-        action = self._strategy.act(hole, board, self._scale.to_run_state(view.states).history, rng=self._dice)
-        return self._scale.table_action(action, view.state)
-
-
-def warm_up(trained: Trained, search: SearchSettings | None, threads: int) -> None:
-    """Checks one hand down, so that the compiler does not run on the dealer's clock."""
-    game = trained.config.game
-    strategy = player_of(trained, search and dataclasses.replace(search, iterations=1), threads)
-    (holes, board), state = deal_cards(game, random.Random(0)), BettingState.start(game)
-    while not state.finished:
-        strategy.policy(
-            card_text(holes[state.player]), "".join(map(card_text, board[: state.street + 1])), state.history
-        )
-        state = state.after("c")
+        deadline, state = deadline_in(self._seconds), view.state._replace(game=self._game)
+        hand = self._strategy._hand_numbers[view.holes[view.seat]]
+        action = self._strategy._draw(state, view.board[: state.street + 1], hand, self._dice.random(), deadline)
+        if action[0] != "r" or not state.game.stack:
+            return action
+        # A dealer wants a whole raise from the deeper player, even if the other cannot call it all.
+        least = min(max(state.stakes) + state.min_raise, state.game.stack_of(view.seat))
+        return f"r{max(int(action[1:]), least)}"
 
 
 class Score(NamedTuple):

@@ -1,104 +1,72 @@
-"""The searching bot's winnings in a match, from few solves.
+"""The bot's winnings in a match, scored over whole ranges as `trainer/evaluation/search/sampling.py` describes."""
 
-The bot plays as its blueprint until the first searched street. So its result is the blueprint's, which a compiled match
-gives cheaply, plus what searching adds from that street on. That difference is scored over both whole ranges and every
-action, on a sample of the last street's cards, which leaves out nearly all the luck.
-"""
-
-import itertools
 import logging
-import math
 import random
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from trainer.blueprint.strategy.loading import Trained
-from trainer.bot.bot import player_of
-from trainer.bot.cost import describe_seconds, scoring_seconds
-from trainer.bot.settings import SearchSettings
+from trainer.blueprint.strategy import Strategy
+from trainer.bot.bot import Bot
+from trainer.bot.cost import describe_seconds
 from trainer.bot.solves import Deal
 from trainer.errors import InputError
 from trainer.evaluation.estimate import WinRate
 from trainer.evaluation.players import BuiltIn, built_in_action
-from trainer.evaluation.search.range_walk import Player, PlayWalk, player_from
-from trainer.evaluation.search.sampling import SubgameSampler
+from trainer.evaluation.search.range_walk import Later, Player, PlayWalk, RangeWalk, player_from
+from trainer.evaluation.search.sampling import Sample, sample_seconds, some_last_draws, win_rate
 from trainer.jobs.resumable import Resumable
 from trainer.kernel.arrays import Floats
-from trainer.matches.compiled import Counts, DuplicateResult, Entrant, play_match, shared_game
+from trainer.matches.by_hand import count_first_street
+from trainer.matches.compiled import DuplicateResult
+from trainer.matches.sides import Side
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.deck import deck_of
-from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.history import replay
 
 log = logging.getLogger(__name__)
 
 _LAST_DRAWS = 8
-_BLUEPRINT_HANDS = 4000  # for each searched one
+
+
+class FixedOpponent:
+    def __init__(self, bot: Bot, player: Player) -> None:
+        self._game, self._bot, self._player = bot._own_game(), player_from(bot), player
+
+    def walk(self, seat: int, street: int, later: Later) -> RangeWalk:
+        return PlayWalk(self._game, seat, self._bot, self._player, later)
+
+    def finish(self, seat: int, state: BettingState, deal: Deal, reach: Floats, dice: random.Random) -> Floats:
+        walk = PlayWalk(self._game, seat, self._bot, self._player)
+        walk.last_draws = some_last_draws(state, deal, _LAST_DRAWS, dice)
+        values: Floats = walk.values(state, [deal], reach[None])[0]
+        return values
 
 
 def scored_match(
-    trained: Trained,
-    search: SearchSettings,
-    opponent: Trained | BuiltIn,
-    *,
-    hands: int,
-    seed: int,
-    threads: int,
-    watch: Callable[[WinRate], None] = lambda _estimate: None,
+    sides: tuple[Side, Side], hands: int, *, seed: int, watch: Callable[[WinRate], None] = lambda _estimate: None
 ) -> DuplicateResult:
-    """`hands` are searched. The counts are of the early streets of the hands that were dealt to find them."""
-    game = trained.config.game
-    entrants = [
-        side if isinstance(side, BuiltIn) else Entrant(side.config.game, side.profile) for side in (trained, opponent)
-    ]
-    shared_game(*entrants)
-    if game.limit_bets and len({each.game.max_raises_per_street for each in entrants if isinstance(each, Entrant)}) > 1:
+    """The first side is a bot, and the second no function. A sample counts as two hands."""
+    bot, other = (side.source for side in sides)
+    assert isinstance(bot, Bot) and other is not None
+    game, samples = bot._own_game(), (hands + 1) // 2
+    if (
+        isinstance(other, Strategy)
+        and game.limit_bets
+        and game.max_raises_per_street != other._game.max_raises_per_street
+    ):
         raise InputError("the search needs limit runs with the same game.max_raises_per_street", "match without it")
-    strategies = [None if isinstance(side, BuiltIn) else player_of(side, None, threads) for side in (trained, opponent)]
-    bot, blueprint = (player_from(player_of(trained, settings, threads)) for settings in (search, None))
-    counts = np.zeros((2, len(Counts._fields)), np.int64)
-
-    def other(number: int) -> Player:
-        if isinstance(opponent, BuiltIn):
-            return _built_in(opponent, f"{seed} {number}")
-        assert strategies[1]
-        return player_from(strategies[1])
-
-    def seated(number: int) -> Sequence[Player]:
-        return (other(number), blueprint) if number % 2 else (blueprint, other(number))
-
-    def count(number: int, state: BettingState, hole: int, deal: Deal) -> None:
-        side = state.player ^ number % 2
-        if strategy := strategies[side]:
-            counts[side] += (1, *strategy._diagnose(card_text(hole), "".join(map(card_text, deal)), state.history))
-
-    arrivals = SubgameSampler(game, seated, seed, count)
-    name = opponent.name if isinstance(opponent, BuiltIn) else opponent.digest
-    each = arrivals.mean_of(lambda hand: scoring_seconds(hand, search, threads))
-    with Resumable(["scored match", trained.digest, *search.identity, name, seed, hands]) as tally:
-        taken = describe_seconds(each * (hands - tally.done))
+    with Resumable(["scored match", *(side.identity for side in sides), seed, samples]) as tally:
+        taken = describe_seconds(sample_seconds(game, bot._search, bot._threads, 0) * (samples - tally.done))
         log.info(f"{'Resuming. ' * bool(tally.done)}This takes {taken}, or more if the opponent leaves the tree.")
-        without = play_match(entrants[0], entrants[1], _BLUEPRINT_HANDS * hands, seed=seed, threads=threads).estimate
-
-        def so_far() -> WinRate:
-            if not tally.figures:  # no hand comes to a searched street
-                return without
-            gain = arrivals.estimate(tally.figures)
-            return WinRate(without.mbb + gain.mbb, math.hypot(without.ci95_mbb, gain.ci95_mbb), len(tally.figures))
-
-        for arrival in tally.remaining(itertools.islice(arrivals, hands)):
-            seat, draws = arrival.number % 2, arrival.some_last_draws(_LAST_DRAWS, seed)
-            searching, usual = (
-                arrival.score(PlayWalk(game, seat, other(arrival.number), player, draws), seat)
-                for player in (bot, blueprint)
-            )
-            tally.figures.append((searching - usual) / arrival.stake)
-            watch(so_far())
-    return DuplicateResult(so_far(), (Counts(*counts[0].tolist()), Counts(*counts[1].tolist())))
+        for number in tally.remaining(range(samples)):
+            player = built_in_player(other, f"{seed} {number}") if isinstance(other, BuiltIn) else player_from(other)
+            tally.figures.append(-Sample(bot, FixedOpponent(bot, player), seed, number).chips_won())
+            watch(win_rate(tally.figures, game.unit))
+    return DuplicateResult(win_rate(tally.figures, game.unit), count_first_street(game, sides, samples, seed))
 
 
-def _built_in(player: BuiltIn, key: str) -> Player:
+def built_in_player(player: BuiltIn, key: str) -> Player:
     """It never looks at its cards, so one draw of its action serves its whole range."""
 
     def answer(state: BettingState, deals: Sequence[Deal]) -> tuple[list[str], Floats]:

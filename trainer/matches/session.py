@@ -3,15 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from trainer.blueprint.strategy.loading import Trained
-from trainer.bot.bot import player_of
-from trainer.bot.settings import SearchSettings
+from trainer.blueprint.strategy import Strategy
 from trainer.config import Game
-from trainer.errors import warn
 from trainer.jobs.context import current
 from trainer.matches.hand_log import HandFile
-from trainer.matches.remote import Decide, FinishedHand, RemotePlayer, Score, TableError, warm_up
-from trainer.matches.scaling import Scale
+from trainer.matches.remote import Decide, FinishedHand, RemotePlayer, Score, TableError
 from trainer.result import Result
 
 
@@ -36,25 +32,18 @@ class RemoteResult(Result):
 class RemoteSession:
     """Call `sit_at`, then `play`."""
 
-    def __init__(
-        self, trained: Trained, names: tuple[str, str], search: SearchSettings | None, threads: int, seed: int
-    ) -> None:
-        self.names, self.game, self._seed, self._score = names, trained.config.game, seed, Score()
-        self._player = trained, search, threads
+    def __init__(self, strategy: Strategy, names: tuple[str, str], seed: int, seconds: float | None) -> None:
+        self.names, self.game, self._seed, self._score = names, strategy._game, seed, Score()
+        self._strategy, self._seconds = strategy, seconds
         self._phh: str | None = None
 
     def sit_at(self, table: Game) -> Decide:
-        self.table, self._scale = table, Scale(self.game, table)
-        return RemotePlayer(player_of(*self._player), self._scale, self._seed).decide
+        self.table = table
+        return RemotePlayer(self._strategy, table, self._seed, self._seconds).decide
 
     def play(self, hands: Iterator[FinishedHand], file: HandFile) -> None:
         """`hands` must not connect until the first is asked for."""
-        if differences := self._scale.differences:
-            warn(
-                f"{', and '.join(differences)}: the score is what this run wins there, and one trained on the "
-                "table's game would play better"
-            )
-        warm_up(*self._player)
+        self._strategy._warm_up()  # so that the compiler does not run on the dealer's clock
         try:
             for view, won in hands:
                 with current().saving_on_stop():  # so that the file and the score agree

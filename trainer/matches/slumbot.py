@@ -10,14 +10,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from trainer.config import Game
 from trainer.errors import InputError
 from trainer.matches.remote import Decide, FinishedHand, TableError, View, quoted, read_view, reason_of
 from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.table import SLUMBOT
 from trainer.poker.notation.history import BY_STREET, replay
 from trainer.threads import in_background
-
-GAME = Game(blinds=(50, 100), stack_depth=200)
 
 _LONGEST_REPLY = 1 << 16
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -138,7 +136,7 @@ def _read_reply(reply: _Reply, opening: _Reply, so_far: str) -> View:
 
 def _betting(reply: _Reply, seat: int) -> list[BettingState]:
     """Other clients report winnings that come without the last fold. The amount shows whether there was one."""
-    states = replay(GAME, BY_STREET + reply.action)
+    states = replay(SLUMBOT, BY_STREET + reply.action)
     last = states[-1]
     if not last.finished and last.to_call and reply.winnings == min(last.stakes) * (-1 if last.player == seat else 1):
         states.append(last.after("f"))

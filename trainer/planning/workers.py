@@ -39,7 +39,12 @@ def worker_count(seconds: float, instance: Instance, quota: int, parts: int) -> 
 
 
 def plan_workers(
-    needs: EvaluationNeeds, family: str, ceiling: int, quota: int, can_start: Callable[[Instance], bool]
+    needs: EvaluationNeeds,
+    family: str,
+    ceiling: int,
+    quota: int,
+    can_start: Callable[[Instance], bool],
+    parts: int = SHARDS,
 ) -> Workers:
     """On a small size of the family that has the memory and can start. `ceiling` is the stack's, in vCPUs."""
     least = needs.shared_bytes + needs.bytes_per_thread
@@ -50,7 +55,7 @@ def plan_workers(
     ]
     if not fitting:
         raise InputError(
-            f"an exact best response to this tree needs {describe_bytes(least)} of memory, which no {family} size "
+            f"this evaluation needs {describe_bytes(least)} of memory, which no {family} size "
             f"within the stack's ceiling of {ceiling} vCPUs has",
             'use `method="lbr"` without `submit=`',
         )
@@ -63,5 +68,5 @@ def plan_workers(
         )
     threads = min(instance.threads, (instance.job_memory_bytes - needs.shared_bytes) // needs.bytes_per_thread)
     seconds = needs.cpu_seconds / min(threads, instance.cores)
-    number = max(worker_count(seconds, instance, quota, SHARDS), _FEWEST_WORKERS)
+    number = max(worker_count(seconds, instance, quota, parts), _FEWEST_WORKERS)
     return Workers(instance, threads, number, seconds / number)

@@ -17,7 +17,7 @@ from trainer.config.spot import LockEntry, SpotConfig, SpotSection, refuse_no_li
 from trainer.config.spot_values import raise_caps_from, sizes_from
 from trainer.errors import InputError
 from trainer.kernel.arrays import Floats
-from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.rules import BettingState, require_unfinished
 from trainer.poker.cards.deck import card_sets, deck_of
 from trainer.poker.cards.notation import card_text, parse_cards
 from trainer.poker.notation.deals import STREET_NAMES, read_board, street_of_board
@@ -70,15 +70,14 @@ def run_subgame(
 ) -> tuple[Subgame, Settings]:
     """The ranges are those with which the run's strategy comes here. Seats and histories are the run's."""
     start = replay(game, history)[-1]
-    if start.finished:
-        raise InputError(f"the hand is over after '{start.history}'", "give a history with a player to act")
+    require_unfinished(start)
     if start.street == 0:
         raise InputError(
             f"the history '{start.history}' is still preflop, and a solve starts on a later street",
             "give one that finishes the first round, such as cc/, with its board",
         )
     dealt = tuple(read_board(game, start.street, board))
-    ranges = np.array([strategy.reach(board, history, seat) for seat in (0, 1)])
+    ranges = np.array([strategy.reach(board, start.history, seat) for seat in (0, 1)])
     _check_reached(start, ranges, " on this board")
     return _run_on(dealt, start, scaled_to_one(ranges), config)
 
@@ -97,7 +96,7 @@ def run_before_flop(strategy: Strategy, game: Game, history: str, config: SpotCo
     # A flop has no say in the reach so far, except that it hides the hands that hold its cards.
     for flop in card_sets(deck.cards, game.board_cards[1]).tolist():
         if len(unseen) and not np.all(unseen & flop):
-            ranges = np.maximum(ranges, [strategy.reach(card_text(flop), history, seat) for seat in (0, 1)])
+            ranges = np.maximum(ranges, [strategy.reach(card_text(flop), start.history, seat) for seat in (0, 1)])
             unseen = unseen[unseen & flop != 0]
     _check_reached(start, ranges, "")
     return _run_on((0, 0), start, ranges, config)

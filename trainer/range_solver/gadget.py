@@ -6,6 +6,7 @@ and taking an alternative payoff, as in the Resolve gadget (Burch et al. 2014). 
 """
 
 import math
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -28,13 +29,40 @@ class Gadget(NamedTuple):
     alternative: Floats  # counterfactual values, in the solver's units
 
 
+class Entering:
+    """Each opposing hand's choice."""
+
+    def __init__(self, gadget: Gadget) -> None:
+        self._gadget, self._weight = gadget, 0.0
+        self._enter, self._leave, self._entered, self._now = np.zeros((4, len(gadget.fixed)))  # two are regrets
+
+    @property
+    def average(self) -> Floats:
+        average: Floats = self._entered / self._weight
+        return average
+
+    def range_of(self, entering: Floats) -> Floats:
+        return self._gadget.fixed + self._gadget.optional * entering
+
+    def next_range(self, iteration: int) -> Floats:
+        total, (_, kept) = self._enter + self._leave, discounts(iteration)
+        self._now = np.divide(self._enter, total, out=np.full_like(total, 0.5), where=total > 0)
+        self._entered, self._weight = self._entered * kept + self._now, self._weight * kept + 1
+        return self.range_of(self._now)
+
+    def learn(self, values: Floats) -> None:
+        """From the counterfactual values of entering."""
+        gain = values - self._gadget.alternative
+        self._enter = np.maximum(self._enter + (1 - self._now) * gain, 0)
+        self._leave = np.maximum(self._leave - self._now * gain, 0)
+
+
 class GadgetGame:
     """Finds the strategy of `seat`. It changes the solver's range for the opponent."""
 
     def __init__(self, solver: RangeSolver, seat: int, gadget: Gadget) -> None:
         self._solver, self._seat, self._gadget, self.entries = solver, seat, gadget, solver.entries
-        self._enter, self._leave, self._entered = np.zeros((3, len(gadget.fixed)))  # two regrets, and the average
-        self._weight = 0.0
+        self._entering = Entering(gadget)
 
     @property
     def iteration(self) -> int:
@@ -44,21 +72,16 @@ class GadgetGame:
         """The seat is updated first, so that it faces every action of the opponent's at least once."""
         solver, opponent = self._solver, 1 - self._seat
         for _ in range(count):
-            total, (_, kept) = self._enter + self._leave, discounts(solver.iteration)
-            entering = np.divide(self._enter, total, out=np.full_like(total, 0.5), where=total > 0)
-            self._entered, self._weight = self._entered * kept + entering, self._weight * kept + 1
-            self._let_in(entering)
+            solver.ranges[opponent] = self._entering.next_range(solver.iteration)
             solver.update(self._seat)
             solver.update(opponent)
             solver.iteration += 1
-            gain = solver.hand_values(opponent) - self._gadget.alternative
-            self._enter = np.maximum(self._enter + (1 - entering) * gain, 0)
-            self._leave = np.maximum(self._leave - entering * gain, 0)
+            self._entering.learn(solver.hand_values(opponent))
 
     def exploitability_percent(self) -> float:
         """As the solver's own, times the chance that two hands share no card. The opponent picks who enters."""
-        solver, entering = self._solver, self._entered / self._weight
-        self._let_in(entering)
+        solver, entering = self._solver, self._entering.average
+        solver.ranges[1 - self._seat] = self._entering.range_of(entering)
         gains = [solver.respond_with_hands(seat).astype(np.float64) for seat in range(2)]
         excess = gains[1 - self._seat] - self._gadget.alternative
         by_choice = self._gadget.optional * (np.maximum(excess, 0) - entering * excess)
@@ -66,16 +89,19 @@ class GadgetGame:
             gains = [best - solver.evaluate_hands(seat) for seat, best in enumerate(gains)]
         return max(50 * math.fsum([*(solver.ranges * gains).ravel().tolist(), *by_choice.tolist()]), 0.0)
 
-    def _let_in(self, entering: Floats) -> None:
-        self._solver.ranges[1 - self._seat] = self._gadget.fixed + self._gadget.optional * entering
 
+def solve_with_gadget(solver: RangeSolver, seat: int, gadget: Gadget, iterations: int, until: float = math.inf) -> None:
+    """The bot's solve for its `seat`. The first quarter of the iterations are not averaged.
 
-def solve_with_gadget(solver: RangeSolver, seat: int, gadget: Gadget, iterations: int) -> None:
-    """The bot's solve for its `seat`: a fixed number of iterations, of which the first quarter are not averaged."""
-    game, forgotten = GadgetGame(solver, seat, gadget), iterations // _FORGOTTEN_SHARE
-    game.iterate(forgotten)
-    solver.average[:] = 0
-    game.iterate(iterations - forgotten)
+    It stops early if the monotonic clock passes `until`.
+    """
+    game = GadgetGame(solver, seat, gadget)
+    for done in range(iterations):
+        if done == iterations // _FORGOTTEN_SHARE:
+            solver.average[:] = 0
+        game.iterate(1)
+        if time.monotonic() > until and done != iterations // _FORGOTTEN_SHARE:
+            break
     _finish_average(solver)
 
 

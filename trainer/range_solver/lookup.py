@@ -72,7 +72,8 @@ class BoardReader:
         self._result, self._layout, self._dealt = result, result.layout, dealt
         self._subgame, self._deck = result.layout.subgame, result.layout.deck
         # A quick flop lacks most rivers, and after an all-in it is asked about whole boards.
-        draws = () if self._subgame.is_approximate else tuple(dealt[len(self._subgame.board) :])
+        draws = tuple(dealt[len(self._subgame.board) :])
+        draws = draws[: len(result.strategies) - 1] if self._subgame.is_approximate else draws
         self._possible = self._deck.hands & sum(dealt) == 0
         self._boards: list[tuple[int, Ints]] = []  # [street] its canonical board, and each hand's place
         for depth in range(len(draws) + 1):

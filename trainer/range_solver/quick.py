@@ -4,13 +4,14 @@ The flop keeps all its actions and every turn card. Its strategy needs only what
 how they are played. `benchmarks/flop_loss.py` is the judge by which the numbers here were chosen.
 """
 
+import functools
 import math
+import random
 
 import numpy as np
 
 from trainer.kernel.arrays import Floats, Ints
 from trainer.poker.betting.offers import count_lines, offered_actions
-from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.deck import Deck
 from trainer.poker.cards.matchups import margins_on_boards
 from trainer.poker.cards.showdown import rank_hands
@@ -20,44 +21,34 @@ from trainer.range_solver.subgame import Subgame
 TARGET_PERCENT = 1.5  # in the smaller game; the flop settles long before the later streets do
 
 # A turn gets as many rivers as this many table entries allow. Narrow ranges need more of them, and can afford more.
-_RIVER_ENTRIES = 36_000_000
-_FEWEST_RIVERS, _ENOUGH_RIVERS, _MOST_RIVERS = 3, 6, 16
-
-_SIZED_BETS = 2  # on a street: a bet and a raise
-_MAX_ALL_IN_POTS = 2
-_NEARLY_ALL_IN = 0.5  # of what a player has left after calling
+RIVER_ENTRIES = 36_000_000
+FEWEST_RIVERS, ENOUGH_RIVERS, _MOST_RIVERS = 3, 6, 16
 
 _WEIGHT_STEPS, _MARGIN_STEPS = 32, 256
 
 
 def is_thinned(subgame: Subgame) -> bool:
     """A quick flop keeps its real sizes if it can still afford enough rivers."""
-    if not subgame.is_approximate:
+    if not (subgame.is_approximate and subgame.game.stack):
         return False
     game, hands = subgame.game, int(np.count_nonzero(subgame.ranges)) // 2
     turns = math.comb(len(game.ranks) * game.suits - sum(subgame.board).bit_count(), game.board_cards[-2])
-    most_lines = _RIVER_ENTRIES // (turns * _ENOUGH_RIVERS * hands)
-    return count_lines(subgame.start, most_lines, subgame.max_all_in_pots) > most_lines
+    most_lines = RIVER_ENTRIES // (turns * ENOUGH_RIVERS * hands)
+    offer = functools.partial(offered_actions, max_all_in_pots=subgame.max_all_in_pots)
+    return count_lines(subgame.start, most_lines, offer) > most_lines
 
 
-def thinned_actions(state: BettingState, max_all_in_pots: float | None) -> list[str]:
-    """At most one bet or raise: the geometric mean of the smallest size and the largest, or else all-in."""
-    actions, stack, stake = offered_actions(state, max_all_in_pots), state.game.stack, max(state.stakes)
-    if stack is None:
-        return actions
-    raises = [int(action[1:]) - stake for action in actions if action[0] == "r"]
-    behind, passive = stack - stake, actions[: len(actions) - len(raises)]
-    sizes = [size for size in raises if size < behind and state.bets < _SIZED_BETS]
-    size = math.isqrt(sizes[0] * sizes[-1]) if sizes else 0
-    may_shove = behind in raises and behind <= _MAX_ALL_IN_POTS * (state.pot + state.to_call)
-    if size and not (may_shove and size >= _NEARLY_ALL_IN * behind):
-        return [*passive, f"r{stake + size}"]
-    is_the_only_bet = behind in raises and not state.bets
-    return [*passive, f"r{stack}"] if may_shove or is_the_only_bet else passive
+def rivers_a_turn(subgame: Subgame, turns: int, entries_a_river: int) -> int:
+    entries = int(min(RIVER_ENTRIES, subgame.most_entries or RIVER_ENTRIES))
+    return min(max(entries // max(turns * entries_a_river, 1), FEWEST_RIVERS), _MOST_RIVERS)
 
 
-def rivers_a_turn(turns: int, entries_a_river: int) -> int:
-    return min(max(_RIVER_ENTRIES // max(turns * entries_a_river, 1), _FEWEST_RIVERS), _MOST_RIVERS)
+def random_shares(symmetries: Ints, count: int, seed: int) -> Floats:
+    """As `RiverSampler.shares`, for a street with too many draws to compare."""
+    copies, shares = 1 / np.bitwise_count(symmetries), np.zeros(len(symmetries))
+    chosen = random.Random(seed).sample(range(len(shares)), min(count, len(shares)))
+    shares[chosen] = math.fsum(copies) / math.fsum(copies[chosen])
+    return shares
 
 
 class RiverSampler:

@@ -11,8 +11,8 @@ from trainer.errors import InputError
 from trainer.kernel.arrays import Floats, Ints
 from trainer.poker.cards.deck import Deck, card_sets, deck_of, permute_suits
 from trainer.poker.cards.symmetry import NO_SYMMETRY, distinct_draws, images_of, permutations_in
-from trainer.range_solver.quick import RiverSampler, rivers_a_turn
-from trainer.range_solver.subgame import Subgame
+from trainer.range_solver.quick import RiverSampler, random_shares, rivers_a_turn
+from trainer.range_solver.subgame import MOST_DRAWS, Subgame, has_many_draws
 from trainer.range_solver.tree import Street
 
 MAX_BOARDS = 200_000
@@ -41,17 +41,24 @@ def list_runouts(subgame: Subgame, streets: Sequence[Street], by_symmetry: bool 
     parents, chances, first_board = [0], [1.0], [0, 1]
     for street in range(len(subgame.board), len(subgame.board) + len(streets) - 1):
         unseen = len(deck.cards) - sum(game.board_cards[:street]) - 2 * game.hole_cards
-        every_draw, sampler = card_sets(deck.cards, game.board_cards[street]), None
+        every_draw, sampler, count = card_sets(deck.cards, game.board_cards[street]), None, MOST_DRAWS
+        is_random = subgame.most_entries is not None and has_many_draws(game, street)
         if subgame.is_approximate and street > len(subgame.board):
             entries = int(np.count_nonzero(subgame.ranges, axis=1) @ streets[-1].rows)
-            sampler = RiverSampler(deck, subgame.ranges, symmetries[0], rivers_a_turn(len(cards) - 1, entries))
+            count = rivers_a_turn(subgame, len(cards) - 1, entries)
+            sampler = RiverSampler(deck, subgame.ranges, symmetries[0], count)
         listed = len(cards)
         for parent in range(*first_board[-2:]):
             draws = distinct_draws(deck, every_draw, cards[parent], symmetries[parent])
             if (listed := listed + len(draws.cards)) > MAX_BOARDS:
                 raise InputError(f"the spot has over {MAX_BOARDS:,} runouts, the limit", "start on a later street")
             boards = draws.cards | cards[parent]
-            shares = sampler.shares(boards, draws.symmetries, symmetries[parent]) if sampler else np.ones(len(boards))
+            if is_random:
+                shares = random_shares(draws.symmetries, count, parent)
+            else:
+                shares = (
+                    sampler.shares(boards, draws.symmetries, symmetries[parent]) if sampler else np.ones(len(boards))
+                )
             cards += boards[shares > 0].tolist()
             symmetries += draws.symmetries[shares > 0].tolist()
             chances += (shares[shares > 0] / math.comb(unseen, game.board_cards[street])).tolist()
@@ -79,6 +86,19 @@ def find_runout(deck: Deck, runouts: Runouts, draws: tuple[int, ...]) -> tuple[i
         first, stop = runouts.first_child[board : board + 2]
         board = first + int(np.searchsorted(runouts.cards[first:stop], runouts.cards[board] | images[permutation]))
     return int(board), deck.permuted_hands[permutation]
+
+
+def chances_of_draws(deck: Deck, runouts: Runouts, turn: int, rivers: Ints) -> Floats:
+    """[river] its `chance` after this real turn; zero for one that was left out."""
+    board, _ = find_runout(deck, runouts, (turn,))
+    first, stop = runouts.first_child[board : board + 2]
+    chances = dict(
+        zip((runouts.cards[first:stop] ^ runouts.cards[board]).tolist(), runouts.chance[first:stop], strict=True)
+    )
+    further = deck.composed[runouts.permutation, permutations_in(int(runouts.symmetries[0]))]
+    images = images_of(deck, [turn, *rivers])[further]
+    listed = images[images[:, 0] == runouts.cards[board] ^ runouts.cards[0], 1:].min(axis=0)
+    return np.array([chances.get(river, 0.0) for river in listed.tolist()])
 
 
 def _standard_permutation(subgame: Subgame) -> int:

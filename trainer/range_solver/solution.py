@@ -13,7 +13,7 @@ from trainer.errors import InputError
 from trainer.kernel.arrays import Floats
 from trainer.machine import usable_threads
 from trainer.poker.betting.offers import offered_actions
-from trainer.poker.betting.rules import BettingState, Kind
+from trainer.poker.betting.rules import BettingState, Kind, require_unfinished
 from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.deals import check_text, read_board, read_deal
 from trainer.poker.notation.history import replay_from
@@ -24,7 +24,7 @@ from trainer.range_solver.lookup import BoardReader, Decision
 from trainer.range_solver.resolving import Rest, rest_of, turn_of
 from trainer.range_solver.result import SolverOutput
 from trainer.range_solver.sizing import require_memory
-from trainer.range_solver.tree import find_decision, require_offered, require_unfinished
+from trainer.range_solver.tree import find_decision, require_offered
 from trainer.runs.outputs import open_output
 from trainer.storage.arrays import digest_arrays
 from trainer.storage.header import kind_of

@@ -1,14 +1,27 @@
 """What the range solver is asked to solve, and how far."""
 
 import functools
+import math
 from dataclasses import dataclass
 
 from trainer.config import Game
 from trainer.kernel.arrays import Floats
+from trainer.poker.betting.offers import Offer
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.notation.history import replay_from
 
 TIGHTEST_PERCENT = {32: 0.0005, 16: 0.01}  # by table_bits: about where rounding stops a solve from getting better
+MOST_DRAWS = 200  # of one street in a search: four times a river's, so that a solve takes seconds
+
+
+def has_many_draws(game: Game, street: int) -> bool:
+    unseen = len(game.ranks) * game.suits - sum(game.board_cards[:street])
+    return street < game.streets and math.comb(unseen, game.board_cards[street]) > MOST_DRAWS
+
+
+def is_sampled(game: Game, street: int) -> bool:
+    """Whether a search from this street leaves out some runouts, and so can play only this street."""
+    return street + 2 < game.streets or has_many_draws(game, street + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +47,15 @@ class Subgame:
     max_all_in_pots: float | None = None  # an all-in above this many pots is offered only if a size comes to it
     locks: tuple[Lock, ...] = ()
     quick: bool = False  # solved with its suits in a standard order, and on a flop as `quick.py` says
+    # For solves that are never stored.
+    offer: Offer | None = None  # in place of the game's sizes
+    most_entries: float | None = None  # for sampled rivers; it also lets a street of very many draws be sampled
 
     @property
     def is_approximate(self) -> bool:
         """With only one more street to come, the exact solve is quick already."""
+        if self.most_entries is not None:
+            return is_sampled(self.game, self.start.street)
         return self.quick and self.start.street + 2 < self.game.streets
 
     @property

@@ -1,15 +1,17 @@
 """A subgame's betting, street by street. It is the same on every board, so it is built once."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trainer.errors import InputError
-from trainer.poker.betting.offers import offered_actions
-from trainer.poker.betting.rules import BettingState, Kind
-from trainer.range_solver.quick import is_thinned, thinned_actions
+from trainer.poker.betting.offers import Offer, offered_actions
+from trainer.poker.betting.rules import BettingState, Kind, action_between, require_unfinished
+from trainer.range_solver.quick import is_thinned
 from trainer.range_solver.subgame import Subgame
+from trainer.range_solver.thinning import ONE_SIZE, thinned_actions
 
 MAX_NODES = 200_000
 
@@ -38,16 +40,16 @@ class Street(NamedTuple):
 def build_streets(subgame: Subgame) -> list[Street]:
     streets: list[Street] = []
     starts, room = [subgame.start], MAX_NODES
-    later_offer = thinned_actions if is_thinned(subgame) else offered_actions
+    first_offer, later_offer = _offers(subgame)
     for street in range(subgame.start.street, subgame.game.streets):
         rounds, decisions, rows = [Node(state) for state in starts], {}, [0, 0]
         starts, waiting = [], rounds[::-1]
-        offer = later_offer if streets else offered_actions
+        offer = later_offer if streets else first_offer
         while waiting:
             node = waiting.pop()
             state = node.state
             if state.street == street and not state.finished:
-                node.actions = offer(state, subgame.max_all_in_pots)
+                node.actions = offer(state)
                 node.children = [Node(state.after(action)) for action in node.actions]
                 node.row, decisions[state.history] = rows[state.player], node
                 rows[state.player] += len(node.actions)
@@ -63,6 +65,15 @@ def build_streets(subgame: Subgame) -> list[Street]:
                 starts.append(state)
         streets.append(Street(rounds, decisions, (rows[0], rows[1])))
     return streets
+
+
+def _offers(subgame: Subgame) -> tuple[Offer, Offer]:
+    """For the first street, and for those after it."""
+    if subgame.offer:
+        return subgame.offer, subgame.offer
+    whole = functools.partial(offered_actions, max_all_in_pots=subgame.max_all_in_pots)
+    thinned = functools.partial(thinned_actions, limits=ONE_SIZE, max_all_in_pots=subgame.max_all_in_pots)
+    return whole, thinned if is_thinned(subgame) else whole
 
 
 def payoffs(subgame: Subgame, end: BettingState) -> tuple[float, float]:
@@ -84,11 +95,6 @@ def require_offered(subgame: Subgame, states: Sequence[BettingState]) -> None:
     """Refuses a line that is not in the spot's real tree, of which a quick flop builds only the first street."""
     for before, action in _moves(subgame.start, states):
         _require_among(offered_actions(before, subgame.max_all_in_pots), action, before)
-
-
-def require_unfinished(state: BettingState) -> None:
-    if state.finished:
-        raise InputError(f"the hand is over after '{state.history}'", "give a history with a player to act")
 
 
 def find_path(streets: Sequence[Street], states: Sequence[BettingState]) -> list[tuple[Node, int]]:
@@ -113,7 +119,7 @@ def _moves(start: BettingState, states: Sequence[BettingState]) -> Iterator[tupl
     if start.history not in (state.history for state in states):
         raise InputError(f"the spot starts after '{start.history}'", "begin the history with that")
     for before, after in itertools.pairwise(state for state in states if state.history.startswith(start.history)):
-        yield before, after.history.removeprefix(before.history).rstrip("/")
+        yield before, action_between(before, after)
 
 
 def _require_among(actions: list[str], action: str, before: BettingState) -> None:

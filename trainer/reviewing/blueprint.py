@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.blueprint.strategy import Strategy
-from trainer.blueprint.strategy.decision_point import DecisionPoint, decision_point_at
+from trainer.blueprint.strategy.decision_point import DecisionPoint
 from trainer.blueprint.strategy.loading import Trained
 from trainer.kernel.arrays import Floats
 from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.table import fineness
 from trainer.poker.betting.tree import round_entries
 from trainer.poker.notation.phh_reader import RecordedMove
-from trainer.poker.notation.stakes import fineness
 from trainer.reviewing.balanced import BalancedRanges
 
 FLOOR = 0.001  # every hand is taken to make each played move at least this often
@@ -31,22 +31,19 @@ class Options(NamedTuple):
 
 class Blueprint:
     def __init__(self, trained: Trained) -> None:
-        self.game, tree = trained.config.game, trained.profile.tree.copy()
-        self.chip = fineness(self.game)  # one of the run's
-        tree["stake"] *= self.chip
-        self.profile, self.entries = trained.profile._replace(tree=tree), round_entries(self.game, tree)
-        self.deck = self.profile.buckets.deck
+        self._strategy = Strategy(trained.config, trained.iterations, trained.profile)
+        self.game, self.chip = trained.config.game, fineness(trained.config.game)  # one of the run's
+        self.profile = trained.profile._replace(tree=self._strategy._points.fine_tree)
+        self.entries, self.deck = round_entries(self.game, self.profile.tree), self.profile.buckets.deck
         self._balanced = BalancedRanges(self.deck)
-        self._strategy = Strategy(trained.config, trained.iterations, self.profile)
 
     def point(self, steps: Sequence[RecordedMove]) -> DecisionPoint:
         """The decision of the last step."""
-        stakes = tuple(max(step.state.stakes) for step in steps)
-        return decision_point_at(self.profile.tree, self.entries, steps[-1].state, stakes)
+        return self._strategy._points.at_table([step.state for step in steps])
 
     def policies(self, point: DecisionPoint, board: Sequence[int]) -> Floats:
         """[hand, action]"""
-        return self._strategy._answer(point, board[: point.state.street + 1], 0, len(self.deck.hands))[1]
+        return self._strategy._look_up(point, board[: point.state.street + 1], 0, len(self.deck.hands))[1]
 
     def ranges(self, steps: Sequence[RecordedMove], board: Sequence[int]) -> Floats:
         """[seat, hand] at the decision of the last step. No hand that the board leaves has a weight of zero."""

@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Generator, Sequence
 
+from trainer.blueprint.strategy.depths import plays_alike
 from trainer.blueprint.strategy.loading import Trained
-from trainer.bot.trees import first_searched_street
 from trainer.config import Game
 from trainer.jobs.context import current
 from trainer.machine import usable_memory
@@ -19,15 +19,15 @@ from trainer.threads import thread_pool
 _REMEMBERED = 1 << 14  # estimates; preflop decisions repeat
 _BYTES_A_SOLVE = 1_000_000_000  # with room to spare
 
-_OTHER_DEPTH = 1.5  # the ratio of stacks from which the run's early play is that of another game
-_DEEP = 100  # big blinds; from here on, ranges change little for as long as the pot is small
+_FIRST_SOLVED = 2  # the turn
+_DEEP_SHARE = 0.5  # see `plays_alike`
 
 
 class Reviewer:
     """An answer depends on the player's own cards, the board so far and the betting, and on nothing else."""
 
     def __init__(self, trained: Trained) -> None:
-        self._blueprint, self._first_solved = Blueprint(trained), first_searched_street(trained.config.game)
+        self._blueprint = Blueprint(trained)
         self._estimate = functools.lru_cache(_REMEMBERED)(self._estimate_afresh)
 
     def review_all(self, hands: Sequence[RecordedHand], threads: int) -> Generator[dict[int, Options], None, None]:
@@ -45,7 +45,7 @@ class Reviewer:
         """By the number of the step, for those where the player's cards and the board are known."""
         known, reviewed = known_steps(hand), {}
         steps, board = hand.steps[: max(known, default=-1) + 1], hand.board
-        early = sum(step.state.street < self._first_solved for step in steps)
+        early = sum(step.state.street < _FIRST_SOLVED for step in steps)
         for at in known:
             if at < early:
                 now = steps[at].state
@@ -70,24 +70,9 @@ def known_steps(hand: RecordedHand) -> list[int]:
     return [at for at, (now, _) in enumerate(hand.steps) if hand.holes[now.player] and now.street < len(hand.board)]
 
 
-def is_at_other_depth(run: Game, hand: RecordedHand) -> bool:
-    return not run.limit_bets and not _are_near(_depth(hand), run.stack_depth)
-
-
 def check_plays_alike(run: Game, hand: RecordedHand) -> None:
-    """For a hand at another depth: both stacks must be deep, and the betting must stay under half of the shorter."""
-    depth, stake = _depth(hand), max(step.total for step in hand.steps) / hand.big_blind
-    if not _are_near(min(depth, _DEEP), min(run.stack_depth, _DEEP)) or 2 * stake > min(depth, run.stack_depth):
-        than = "shorter" if depth < run.stack_depth else "deeper"
+    if not plays_alike(run, hand.table, max(step.total for step in hand.steps), _DEEP_SHARE):
+        than = "shorter" if (hand.table.stack or 0) / hand.big_blind < run.stack_depth else "deeper"
         raise SkippedError(
             f"stacks much {than} than the run's {run.stack_depth:g}bb; review them with a run of their stack_depth"
         )
-
-
-def _depth(hand: RecordedHand) -> float:
-    """Unknown stacks are as deep as the betting needs."""
-    return hand.depth or (hand.steps[0].state.game.stack or 0) / hand.big_blind
-
-
-def _are_near(one: float, other: float) -> bool:
-    return 1 / _OTHER_DEPTH < one / other < _OTHER_DEPTH

@@ -16,7 +16,7 @@ from trainer.blueprint.abstraction.lookup import bucket_of
 from trainer.blueprint.strategy.mappings import new_mappings
 from trainer.blueprint.strategy.profile import Profile
 from trainer.evaluation.betting import DECISION, KernelBetting, Rules, after, betting_of, can_fold, payoff, rules_of
-from trainer.evaluation.players import rollout_step
+from trainer.evaluation.players import holding_at, rollout_step
 from trainer.jobs.context import current
 from trainer.kernel import inline, kernel
 from trainer.kernel.arrays import Floats, Ints, Structs
@@ -60,11 +60,12 @@ class _Rollouts(NamedTuple):
     opponent: Floats  # [hand] the running sum of its range, which ends at 1
     sample_hands: Ints  # the cards of hands that are spread evenly over it
     # What each deal brings.
+    holes: Ints  # [deal, seat]
+    dealt: Ints  # [deal, street]
     result: Ints  # [deal] 1 if the player wins, 0 or -1
     buckets: Ints  # [deal, seat, street]
     strength: Ints  # [deal, street] the class of the player's equity, by the cards that it has seen
     # Scratch space.
-    dealt: Ints  # [street]
     kept: Ints  # [slot] a board and its class
     mappings: Structs
     branches: Structs
@@ -94,10 +95,11 @@ def estimate(blueprint: Blueprint, steps: Sequence[RecordedMove], hole: int, boa
         sample_hands=blueprint.deck.hands[
             np.searchsorted(opponent, (np.arange(_SAMPLE_HANDS) + 0.5) / _SAMPLE_HANDS * opponent[-1])
         ],
+        holes=np.zeros((MOST_SAMPLES, 2), np.int64),
+        dealt=np.zeros((MOST_SAMPLES, state.game.streets), np.int64),
         result=np.zeros(MOST_SAMPLES, np.int64),
         buckets=np.zeros((MOST_SAMPLES, 2, state.game.streets), np.int64),
         strength=np.zeros((MOST_SAMPLES, state.game.streets), np.int64),
-        dealt=np.zeros(state.game.streets, np.int64),
         kept=np.zeros((_BOARDS_KEPT, 2), np.int64),
         mappings=new_mappings(),
         branches=np.zeros(_BRANCHES, _BRANCH),
@@ -152,16 +154,17 @@ def _deal(profile: Profile, rollouts: _Rollouts, start: int, stop: int) -> None:
     deck = buckets.deck
     for deal in range(start, stop):
         key, other, cards = random_bits(random_bits(0, deal), 0), _opponents_hand(rollouts, deal), 0
-        own_cards, other_cards = deck.hands[rollouts.hand], deck.hands[other]
+        own_cards, other_cards, dealt = deck.hands[rollouts.hand], deck.hands[other], rollouts.dealt[deal]
+        rollouts.holes[deal, seat], rollouts.holes[deal, 1 - seat] = own_cards, other_cards
         for street, count in enumerate(rollouts.new_cards):
             if street < len(rollouts.board):
-                rollouts.dealt[street] = rollouts.board[street]
+                dealt[street] = rollouts.board[street]
             else:
                 used = own_cards | other_cards | cards
-                rollouts.dealt[street] = draw_cards(deck, random_bits(key, street), count, used)
-                rollouts.strength[deal, street] = _strength(deck, rollouts, cards | rollouts.dealt[street], street)
-            cards |= rollouts.dealt[street]
-            board, permutation = find_board(deck, buckets.boards, rollouts.dealt[: street + 1])
+                dealt[street] = draw_cards(deck, random_bits(key, street), count, used)
+                rollouts.strength[deal, street] = _strength(deck, rollouts, cards | dealt[street], street)
+            cards |= dealt[street]
+            board, permutation = find_board(deck, buckets.boards, dealt[: street + 1])
             for each, hand in ((seat, rollouts.hand), (1 - seat, other)):
                 rollouts.buckets[deal, each, street] = bucket_of(buckets, board, permutation, hand)
         rollouts.result[deal] = showdown_result(deck, own_cards, other_cards, cards)
@@ -234,9 +237,10 @@ def _play_branch(
             decisions.won[last, move] = payoff(betting, seat, rollouts.result[deal])
             return made, waiting
         # Common random numbers: the same street, player and bet count get the same draw after every action.
-        draw = random_bits(key, (betting.bets * 2 + betting.player) * len(rollouts.dealt) + betting.street)
-        bucket = rollouts.buckets[deal, betting.player, betting.street]
-        count, total = rollout_step(rules, profile, rollouts.entries, before, betting, mappings, count, bucket, draw)
+        draw = random_bits(key, (betting.bets * 2 + betting.player) * len(rollouts.new_cards) + betting.street)
+        hole, buckets = rollouts.holes[deal, betting.player], rollouts.buckets[deal, betting.player]
+        holding = holding_at(betting, hole, rollouts.dealt[deal], buckets)
+        count, total = rollout_step(rules, profile, rollouts.entries, before, betting, mappings, count, holding, draw)
         if betting.player == seat:
             if made == len(decisions.deal):
                 return -1, 0

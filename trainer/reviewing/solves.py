@@ -11,15 +11,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from trainer.bot.blueprint import stake_after
-from trainer.bot.trees import search_game
-from trainer.config import Game
-from trainer.config.bet_sizes import PlayerSizes, StreetSizes
-from trainer.config.size import Size, Unit
+from trainer.bot.trees import search_tree, stake_after
 from trainer.jobs.context import current
 from trainer.kernel.arrays import Floats, Ints
-from trainer.poker.betting.offers import offered_sizes, size_total
-from trainer.poker.cards.deck import deck_of
+from trainer.poker.betting.offers import Offer
+from trainer.poker.betting.rules import BettingState, action_word
 from trainer.poker.notation.phh_reader import RecordedMove
 from trainer.range_solver.layout import Layout
 from trainer.range_solver.lookup import BoardReader
@@ -34,7 +30,6 @@ TREMBLE = 0.005  # of an action that puts in up to a pot; of a larger one, less 
 
 _MAX_ALL_IN_POTS = 10  # a larger all-in slows convergence, and is in the tree only where it was played
 _STEPS_A_SOLVE = 6  # which bounds the tree in a war of raises
-_DECKS_KEPT = 256
 
 
 class StreetSolve:
@@ -43,16 +38,13 @@ class StreetSolve:
     def __init__(
         self, blueprint: Blueprint, steps: Sequence[RecordedMove], board: Sequence[int], ranges: Floats, threads: int
     ) -> None:
-        if deck_of.cache_info().currsize > _DECKS_KEPT:  # it keeps one for each game, and each solve has its own
-            deck_of.cache_clear()
         start, dealt = steps[0].state, tuple(board[: steps[0].state.street + 1])
-        game = _game_with_bets(blueprint, steps)
         ranges = blueprint.on_board(ranges, dealt)
-        layout = Layout(Subgame(start._replace(game=game), "", dealt, ranges, max_all_in_pots=_MAX_ALL_IN_POTS))
+        layout = Layout(Subgame(start, "", dealt, ranges, offer=_offer_with_bets(blueprint, steps)))
         self._nodes = [layout.streets[0].decisions[step.state.history] for step in steps]
         self._steps, self._hands = steps, blueprint.deck.hands
         with RangeSolver(layout, threads) as solver:
-            _iterate(solver, self._nodes, ITERATIONS[start.street == game.streets - 1])
+            _iterate(solver, self._nodes, ITERATIONS[start.street == start.game.streets - 1])
             self._reader = BoardReader(gather_result(solver, Settings(saved_streets=1), math.nan), dealt)
 
     def ranges_after(self) -> Floats:
@@ -117,26 +109,20 @@ def _prices(node: Node) -> Ints:
 
 
 def _totals(node: Node) -> list[int]:
-    return [stake_after(child.state, node.state) for child in node.children]
+    return [stake_after(node.state, action) for action in node.actions]
 
 
-def _game_with_bets(blueprint: Blueprint, steps: Sequence[RecordedMove]) -> Game:
-    """The search's game, where each played bet is added to its player's sizes, or takes the place of its like."""
-    game, street = search_game(steps[0].state), steps[0].state.street
-    bets = [step for step in steps if step.action[0] == "r" and game.stack]
-    if not bets:
-        return game
-    cap = max(game.max_raises_per_street[street], bets[-1].state.bets + 1)
-    levels = range(max(cap, 2))
-    may_donk = steps[0].state.may_donk
-    sizes = [[offered_sizes(game, street, seat, level, may_donk) for level in levels] for seat in range(2)]
-    for step in bets:
-        state, stake = step.state, max(step.state.stakes)
-        usual = {size_total(state, size): size for size in sizes[state.player][state.bets]}
-        like = blueprint.same_size(state, step.total, list(usual))
-        kept = (size for total, size in usual.items() if total != like)
-        sizes[state.player][state.bets] = (*kept, Size(Unit.POT, (step.total - stake) / (2 * stake)))
-    oop, ip = (PlayerSizes(own[0], tuple(own[1:])) for own in (sizes[1], sizes[0]))
-    by_street, caps = list(game.bet_sizes), list(game.max_raises_per_street)
-    by_street[street], caps[street] = StreetSizes(oop=oop, ip=ip), cap
-    return game.model_copy(update={"bet_sizes": tuple(by_street), "max_raises_per_street": tuple(caps)})
+def _offer_with_bets(blueprint: Blueprint, steps: Sequence[RecordedMove]) -> Offer:
+    """The search's tree, where each played bet is added to its decision, or takes the place of its like."""
+    tree, played = search_tree(steps[0].state), {step.state.history: step for step in steps if step.action[0] == "r"}
+
+    def offer(state: BettingState) -> list[str]:
+        actions, game, stake = tree.actions(state), state.game, max(state.stakes)
+        totals = {stake_after(state, action) for action in actions}
+        if game.stack and game.stack - stake > _MAX_ALL_IN_POTS * 2 * stake:
+            totals.discard(game.stack)
+        if step := played.get(state.history):
+            totals = totals - {blueprint.same_size(state, step.total, sorted(totals))} | {step.total}
+        return [action_word(game, stake, total) for total in sorted(totals)]
+
+    return offer

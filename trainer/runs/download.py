@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from trainer.errors import DamagedError, InputError, MissingBlobError, warn
 from trainer.runs.checkpoints import checkpoint_names, open_checkpoint, read_manifest, restore_manifest, saved_iteration
-from trainer.runs.evaluations import read_evaluations, record_evaluation
+from trainer.runs.evaluations import read_evaluations, read_search_evaluations, record_evaluation
 from trainer.runs.manifest import MANIFEST, Manifest
 from trainer.runs.outputs import require_room
 from trainer.runs.snapshots import snapshot_names
@@ -57,10 +57,8 @@ def download_run(source: Store, target: Store, force: bool = False) -> int:
     for name in filter(_ATTEMPT_FILE.fullmatch, source.list("attempts")):
         with _unless_damaged():
             target.write(name, [source.read(name)])  # in one request, since a live attempt keeps replacing it
-    held = {(each.digest, each.method) for each in read_evaluations(target)}
-    for evaluation in read_evaluations(source):
-        if (evaluation.digest, evaluation.method) not in held:
-            record_evaluation(target, evaluation)
+    for evaluation in (*read_evaluations(source), *read_search_evaluations(source)):
+        record_evaluation(target, evaluation)
     return iteration
 
 

@@ -2,10 +2,9 @@
 
 import itertools
 
-from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.rules import BettingState, action_between
 from trainer.poker.notation.deals import STREET_NAMES
 from trainer.viewer.curves import Json
-from trainer.viewer.runs import word_between
 from trainer.viewer.scene import Scene
 from trainer.viewer.solutions import ShownSolution, chips_in_unit
 
@@ -37,7 +36,7 @@ def describe_line(scene: Scene) -> list[Json]:
             )
         if len(scene.cards) < end:
             break
-        taken, board = word_between(state, following) if following else None, "".join(scene.cards_at(state))
+        taken, board = action_between(state, following) if following else None, "".join(scene.cards_at(state))
         actions = describe_actions(scene, state, taken)
         steps.append(
             {

@@ -11,7 +11,7 @@ from trainer.blueprint.strategy import Strategy
 from trainer.blueprint.strategy.decision_point import DecisionFinder
 from trainer.blueprint.strategy.loading import Trained
 from trainer.kernel.arrays import Floats
-from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.rules import BettingState, action_between
 from trainer.poker.notation.deals import read_board
 from trainer.poker.notation.history import replay
 from trainer.runs.checkpoints import read_manifest
@@ -40,7 +40,7 @@ class ShownRun:
     def ranges(self, board: str, state: BettingState) -> Sequence[Json]:
         """[seat]"""
         steps = itertools.pairwise(replay(self.game, state.history))
-        translated = any(word_between(before, after) not in self.actions(before) for before, after in steps)
+        translated = any(action_between(before, after) not in self.actions(before) for before, after in steps)
         ranges: list[Json] = [
             {"seat": seat, "reach": self.strategy.reach(board, state.history, seat).tolist(), "translated": translated}
             for seat in (0, 1)
@@ -82,10 +82,6 @@ class AwaitedRun(NamedTuple):
 
     def describe(self) -> Json:
         return {"kind": "awaited", "name": self.name, "iterations": None}
-
-
-def word_between(before: BettingState, after: BettingState) -> str:
-    return after.history.removeprefix(before.history).rstrip("/")
 
 
 def _counts(visits: Floats, known: bool) -> list[int | None]:

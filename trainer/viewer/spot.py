@@ -1,6 +1,5 @@
 """All that the page shows for one address."""
 
-from trainer.bot.trees import first_searched_street
 from trainer.poker.betting.rules import Kind
 from trainer.poker.cards.deck import deck_of
 from trainer.poker.cards.holdings import DRAWS, MADE_HANDS, holdings
@@ -26,7 +25,7 @@ def describe_spot(catalog: Catalog, address: Address) -> Json:
         "stacks": stacks(state, unit),
         "to_call": 0 if state.finished else max(state.to_call, 0) / unit,
         "street": state.street,
-        "is_searched": not state.finished and state.street >= first_searched_street(state.game),
+        "is_searched": not state.finished and state.street > 0,
         "streets_left": STREET_NAMES[state.street : state.game.streets],
         "line": describe_line(scene),
         "sources": [each.describe() for each in scene.sources],

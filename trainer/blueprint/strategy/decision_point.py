@@ -1,7 +1,9 @@
 """Finding a real decision in the strategy's tree."""
 
 import functools
+import itertools
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +12,9 @@ from trainer.blueprint.strategy.mappings import follow_betting, new_mappings, of
 from trainer.blueprint.strategy.nearest_node import NO_NODE, call_child, raise_count
 from trainer.blueprint.strategy.translation import Limits, limits_of, nearest_raises, real_total
 from trainer.config import Game
-from trainer.errors import InputError
 from trainer.kernel.arrays import Floats, Ints, Structs
-from trainer.poker.betting.rules import BettingState, action_word
+from trainer.poker.betting.rules import BettingState, action_word, require_unfinished
+from trainer.poker.betting.table import fineness
 from trainer.poker.betting.tree import round_entries
 from trainer.poker.notation.history import replay
 
@@ -48,7 +50,7 @@ class DecisionPoint(NamedTuple):
     def rows(self) -> list[StrategyRows]:
         """Never empty. The rows are the real street's, or the first street's if the tree has no other."""
         rows = []
-        for chance, node, block, _, free in self.mappings.tolist():
+        for chance, node, block, _, free, *_ in self.mappings.tolist():
             row, stride, first, actions = self.tree[["row", "stride", "first_child", "actions"]][node].item()
             columns = [self._column(node, free, child) for child in range(first, first + actions)]
             rows.append(StrategyRows(chance, block + row, stride, columns))
@@ -60,7 +62,7 @@ class DecisionPoint(NamedTuple):
         stake = max(self.state.stakes)
         if shares.any() or total <= stake:
             return shares
-        for chance, node, _, _, free in self.mappings.tolist():
+        for chance, node, _, _, free, *_ in self.mappings.tolist():
             lower = upper = call = call_child(self.tree, node)
             share = 1.0
             if raise_count(self.tree, node):
@@ -85,8 +87,24 @@ class DecisionFinder:
         self._lines: dict[str, _Line] = {}
         self.find = functools.lru_cache(_REMEMBERED)(self._find)
 
+    @functools.cached_property
+    def fine_tree(self) -> Structs:
+        """With its stakes in chips that are `fineness` times finer, for tables whose chips are not the run's."""
+        tree = self._tree.copy()
+        tree["stake"] *= fineness(self._game)
+        return tree
+
+    def at_table(self, states: Sequence[BettingState]) -> DecisionPoint:
+        """For a hand of any blinds and stacks. Its amounts are scaled so that the pot after a limp is the run's."""
+        rate = int(self.fine_tree[0]["stake"]) / max(states[0].stakes)
+        stakes = [int(self.fine_tree[0]["stake"])]
+        for before, after in itertools.pairwise(states):
+            is_raise = max(after.stakes) > max(before.stakes)
+            stakes.append(max(round(max(after.stakes) * rate), stakes[-1] + 1) if is_raise else stakes[-1])
+        return _decision_point(self.fine_tree, self._entries, states[-1], tuple(stakes))
+
     def _find(self, history: str) -> DecisionPoint:
-        return decision_point_at(self._tree, self._entries, *(self._extend(history) or _line_of(self._game, history)))
+        return _decision_point(self._tree, self._entries, *(self._extend(history) or _line_of(self._game, history)))
 
     def _extend(self, history: str) -> _Line | None:
         """None unless the history is short and in its standard spelling."""
@@ -109,24 +127,20 @@ class DecisionFinder:
         return state, stakes
 
 
-def find_decision_point(game: Game, tree: Structs, history: str) -> DecisionPoint:
-    return decision_point_at(tree, round_entries(game, tree), *_line_of(game, history))
-
-
 def _line_of(game: Game, history: str) -> _Line:
     states = replay(game, history)
     return states[-1], tuple(max(state.stakes) for state in states)
 
 
-def decision_point_at(tree: Structs, entries: Structs, state: BettingState, stakes: tuple[int, ...]) -> DecisionPoint:
-    if state.finished:
-        raise InputError(f"the hand is over after '{state.history}'", "give a history with a player to act")
-    game, stake, legal = state.game, stakes[-1], state.raise_range
+def _decision_point(tree: Structs, entries: Structs, state: BettingState, stakes: tuple[int, ...]) -> DecisionPoint:
+    """`stakes` are in the tree's chips. The answer is in the state's own, since it goes by shares of the pot."""
+    require_unfinished(state)
+    game, stake, legal = state.game, max(state.stakes), state.raise_range
     least, most = (legal[0], legal[-1]) if legal else (stake, stake)
     limits, mappings = limits_of(state.stakes[state.player], stake, state.bets, least, most), new_mappings()
     count, translated = follow_betting(tree, entries, np.array(stakes[1:], np.int32), mappings)
     mappings.resize(count, refcheck=False)  # quicker than copying records
-    totals = np.empty(count * _MOST_ACTIONS, np.int32)
+    totals = np.empty(2 * count * _MOST_ACTIONS, np.int32)
     totals = totals[: offer_totals(tree, mappings, limits, totals)].copy()
     actions = [action_word(game, stake, total) for total in totals.tolist()]
     return DecisionPoint(state, actions, totals, limits, mappings, tree, translated)

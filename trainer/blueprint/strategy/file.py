@@ -21,7 +21,7 @@ from trainer.blueprint.abstraction.buckets import (
     has_lossless_flop,
     street_fits,
 )
-from trainer.blueprint.abstraction.cache import street_file_names
+from trainer.blueprint.abstraction.cache import preflop_buckets, street_file_names
 from trainer.blueprint.abstraction.lossless import fill_lossless
 from trainer.blueprint.strategy.profile import Profile
 from trainer.blueprint.strategy.quantising import ROW_TOTAL, quantise
@@ -33,6 +33,7 @@ from trainer.poker.betting.tree import build_tree, tree_size
 from trainer.runs.records import Count, Record
 from trainer.storage import Store
 from trainer.storage.arrays import ArrayFile, Streamed, digest_arrays, write_arrays
+from trainer.storage.blocks import recut
 from trainer.storage.store import damaged
 
 FORMAT_VERSION = 1
@@ -57,10 +58,29 @@ def write_strategy(
         _table_name(street): buckets.street_table(street) for street in street_file_names(game, abstraction)
     }
     arrays[_PROBABILITIES] = Streamed(np.dtype("u1"), tree_size(game, counts).slots, quantise(game, counts, weights))
-    meta = description.model_dump(mode="json", by_alias=True)
-    # The file is for sharing, and a path or a bucket is private.
-    meta["config"]["training"] |= {"output_dir": None, "start_from": None}
-    write_arrays(store, name, kind=_KIND, version=FORMAT_VERSION, meta=meta, arrays=arrays, compress=True)
+    write_arrays(
+        store, name, kind=_KIND, version=FORMAT_VERSION, meta=shareable(description), arrays=arrays, compress=True
+    )
+
+
+def shareable(description: StrategyDescription) -> dict[str, object]:
+    """As plain values, without a path or a bucket, which are private."""
+    plain = description.model_dump(mode="json", by_alias=True)
+    plain["config"]["training"] |= {"output_dir": None, "start_from": None}
+    return plain
+
+
+def preflop_slots(config: Config) -> int:
+    first, *later = bucket_counts(config.game, config.abstraction)
+    return tree_size(config.game, [first, *(0 for _ in later)]).slots
+
+
+def preflop_profile(description: StrategyDescription, weights: Iterable[np.ndarray]) -> Profile:
+    """It takes only the first pieces of the table. Compiled code checks no bounds, so ask it about no later street."""
+    game, abstraction = description.config.game, description.config.abstraction
+    first = np.array(next(recut(weights, [preflop_slots(description.config)])), np.float32)
+    buckets = preflop_buckets(game, abstraction, description.bucket_digests)
+    return Profile(build_tree(game, bucket_counts(game, abstraction)), buckets, first)
 
 
 class StrategyFile:

@@ -26,10 +26,13 @@ def subtree_lines(
     hand_cards = deck_of(game).hands.tolist()
 
     def rows_at(cards: str, betting: str) -> Rows:
-        actions, policies = strategy.policies(cards, betting)
+        actions, policies = strategy._policies(strategy._decision(game, betting), cards)
 
         def rows() -> Iterator[dict[str, object]]:
-            used, reach = sum(parse_cards(cards)), strategy.reach(cards, betting).round(DECIMALS).tolist()
+            used, reach = (
+                sum(parse_cards(cards)),
+                strategy._reach(replay(game, betting), cards).round(DECIMALS).tolist(),
+            )
             shares = policies.round(DECIMALS).tolist()
             for name, held, weight, policy in zip(strategy.hands, hand_cards, reach, shares, strict=True):
                 if not held & used:

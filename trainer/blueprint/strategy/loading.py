@@ -5,15 +5,14 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from trainer.blueprint.abstraction.buckets import Buckets, bucket_counts
-from trainer.blueprint.abstraction.cache import obtain_buckets, preflop_buckets
-from trainer.blueprint.strategy.file import StrategyDescription, StrategyFile, write_strategy
+from trainer.blueprint.abstraction.cache import obtain_buckets
+from trainer.blueprint.strategy.file import StrategyDescription, StrategyFile, preflop_profile, write_strategy
 from trainer.blueprint.strategy.profile import Profile
 from trainer.blueprint.strategy.strategy import Strategy
 from trainer.config import Config
 from trainer.errors import InputError
 from trainer.machine import usable_threads
 from trainer.poker.betting.tree import build_tree, tree_size
-from trainer.poker.notation.history import replay
 from trainer.runs.checkpoints import (
     FOLDER,
     KIND,
@@ -30,6 +29,7 @@ from trainer.storage.location import find_file
 from trainer.storage.store import damaged
 
 _Result = TypeVar("_Result")
+BOT = "bot"  # the kind of file that holds only the first street
 _SOLUTION = "solution"  # the kind of file that the range solver writes
 
 
@@ -51,28 +51,44 @@ def load_strategy(run: str | os.PathLike[str]) -> Strategy:
     return Strategy(trained.config, trained.iterations, trained.profile)
 
 
-def is_solution(location: str) -> bool:
+def kind_at(location: str) -> str | None:
+    """That of an array file."""
     found = find_file(location)
-    return found is not None and kind_of(*found) == _SOLUTION
+    return found and kind_of(*found)
 
 
-def load_trained(location: str, only_for: str | None = None) -> Trained:
-    """`only_for` is a history, for a caller that wants no more than the ranges after it."""
+def is_solution(location: str) -> bool:
+    return kind_at(location) == _SOLUTION
 
+
+def load_trained(location: str) -> Trained:
+    def from_run(store: Store, checkpoint: Checkpoint) -> Profile:
+        config, average = checkpoint.meta.manifest.config, checkpoint.file.read("average")
+        tree = build_tree(config.game, bucket_counts(config.game, config.abstraction))
+        return Profile(tree, _buckets_of(store, checkpoint), average)
+
+    return _load(location, StrategyFile.profile, from_run)
+
+
+def load_preflop(location: str) -> Trained:
+    """In a moment and in next to no memory, whatever the run's size. See `preflop_profile`."""
+    return _load(
+        location,
+        lambda file: preflop_profile(file.description, file.weights()),
+        lambda _store, checkpoint: preflop_profile(_description(checkpoint), checkpoint.file.pieces("average")),
+    )
+
+
+def _load(
+    location: str, of_file: Callable[[StrategyFile], Profile], of_run: Callable[[Store, Checkpoint], Profile]
+) -> Trained:
     def from_file(file: StrategyFile) -> Trained:
-        return Trained(file.description.config, file.description.iterations, file.profile(), file.digest, None)
+        return Trained(file.description.config, file.description.iterations, of_file(file), file.digest, None)
 
     def from_run(store: Store, checkpoint: Checkpoint) -> Trained:
-        meta, file = checkpoint
-        config, average = meta.manifest.config, file.read("average")
-        tree = build_tree(config.game, bucket_counts(config.game, config.abstraction))
-        if only_for is not None and all(state.street == 0 for state in replay(config.game, only_for)[:-1]):
-            buckets = preflop_buckets(config.game, config.abstraction, meta.bucket_digests)
-        else:
-            buckets = _buckets_of(store, checkpoint)
-        profile = Profile(tree, buckets, average)
-        is_copy = find_file(location) and not keeps_checkpoint(store, checkpoint)
-        return Trained(config, meta.iteration, profile, file.digest, None if is_copy else store)
+        (meta, file), is_copy = checkpoint, find_file(location) and not keeps_checkpoint(store, checkpoint)
+        profile = of_run(store, checkpoint)
+        return Trained(meta.manifest.config, meta.iteration, profile, file.digest, None if is_copy else store)
 
     return _use(location, from_file, from_run)
 
@@ -132,6 +148,11 @@ def _use(
                 f"{location} is the solution of one spot, and this needs a run or a strategy file",
                 "read it with `trainer query`, `trainer export` or trainer.load_solution",
             )
+        if kind == BOT:
+            raise InputError(
+                f"{location} is a bot file, which has no blueprint after the first street, and this needs one",
+                "give the run or a strategy file, or let the bot search",
+            )
         if kind != KIND:
             return from_file(StrategyFile(folder, name))
         beside = open_store(folder.location.removesuffix(f"/{FOLDER}") + "/")
@@ -145,6 +166,8 @@ def _use(
     refuse_sweep(store)
     if location.endswith(".solution"):
         raise InputError(f"{location} does not exist", "check the path, or write it with `trainer solve -o`")
+    if location.endswith(".bot"):
+        raise InputError(f"{location} does not exist", "check the path, or write it with `trainer export --format bot`")
     if location.endswith(".ckpt"):
         raise InputError(f"{location} does not exist", "check the path; only the last few checkpoints are kept")
     raise InputError(f"there is no run at {location}", "give a run's folder or s3:// prefix, or a strategy file")

@@ -4,6 +4,8 @@ A *mapping* is a decision of the tree that the real decision is translated to, w
 keeps to the tree has just one.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from trainer.blueprint.abstraction.lookup import bucket_of
@@ -21,9 +23,23 @@ from trainer.kernel import inline, kernel
 from trainer.kernel.arrays import Floats, Ints, Struct, Structs
 from trainer.kernel.intrinsics import to_int64
 from trainer.poker.cards.boards import find_board
+from trainer.poker.cards.deck import Deck
+from trainer.poker.cards.strength import hand_strength
 
 MAX_MAPPINGS = 64  # each off-tree bet may double them
-MAPPING = np.dtype([("chance", "f8"), ("node", "i8"), ("block", "i8"), ("root", "i8"), ("free", "i8")])
+# A hand whose strength is under `weak` answers at `shove`, the decision after an all-in, in place of `node`.
+MAPPING = np.dtype(
+    [("chance", "f8"), ("node", "i8"), ("block", "i8"), ("root", "i8"), ("free", "i8"), ("shove", "i8"), ("weak", "f8")]
+)
+
+
+class Holding(NamedTuple):
+    """The cards of the player to act."""
+
+    hole: int
+    board: int
+    can_improve: bool  # more cards will come
+    bucket: int
 
 
 def new_mappings() -> Structs:
@@ -70,8 +86,8 @@ def follow_action(
         elif total == stake:
             end = _add(mappings, count, end, map_check(tree, position), chance)
         else:
-            lower, upper, share = map_raise(tree, position, stake, total)
-            end = _add(mappings, count, end, lower, chance * share)
+            lower, upper, share, weak = map_raise(tree, position, stake, total)
+            end = _add_split(mappings, count, end, lower, chance * share, upper.node if weak else lower.node, weak)
             end = _add(mappings, count, end, upper, chance * (1 - share))
     for index in range(count, end):
         mappings[index - count] = mappings[index]
@@ -80,13 +96,21 @@ def follow_action(
 
 @inline
 def _add(mappings: Structs, start: int, end: int, position: TreePosition, chance: float) -> int:
+    return _add_split(mappings, start, end, position, chance, position.node, 0.0)
+
+
+@inline
+def _add_split(
+    mappings: Structs, start: int, end: int, position: TreePosition, chance: float, shove: int, weak: float
+) -> int:
     for mapping in mappings[start:end]:
-        if mapping["node"] == position.node and mapping["block"] == position.block and mapping["free"] == position.free:
+        is_there = mapping["node"] == position.node and mapping["block"] == position.block
+        if is_there and mapping["free"] == position.free and mapping["shove"] == shove and mapping["weak"] == weak:
             mapping["chance"] += chance
             return end
     mapping = mappings[end]
     mapping["node"], mapping["block"], mapping["root"], mapping["free"] = position
-    mapping["chance"] = chance
+    mapping["chance"], mapping["shove"], mapping["weak"] = chance, shove, weak
     return end + (chance > 0)
 
 
@@ -111,14 +135,15 @@ def offer_totals(tree: Structs, mappings: Structs, limits: Limits, totals: Ints)
     """Fills `totals` with the different real stakes that the mappings' actions lead to, ascending, and counts them."""
     count = 0
     for mapping in mappings:
-        for action in range(tree[mapping["node"]]["actions"]):
-            total = mapping_total(tree, mapping, action, limits)
-            place = _insertion_point(totals[:count], total)
-            if place == count or totals[place] != total:
-                for index in range(count, place, -1):
-                    totals[index] = totals[index - 1]
-                totals[place] = total
-                count += 1
+        for node in (mapping["node"], mapping["shove"]):
+            for action in range(tree[node]["actions"]):
+                total = mapping_total(tree, mapping, node, action, limits)
+                place = _insertion_point(totals[:count], total)
+                if place == count or totals[place] != total:
+                    for index in range(count, place, -1):
+                        totals[index] = totals[index - 1]
+                    totals[place] = total
+                    count += 1
     return count
 
 
@@ -129,17 +154,20 @@ def mix_mappings(
     """Adds to `rows`, as [hand, total], the probabilities of the hands from number `first` on that are not blocked."""
     tree, buckets = profile.tree, profile.buckets
     board, permutation = find_board(buckets.deck, buckets.boards, dealt)
-    blockers = dealt.sum()
+    blockers, can_improve = dealt.sum(), len(dealt) < len(buckets.boards.new_cards)
     for mapping in mappings:
-        actions = to_int64(tree[mapping["node"]]["actions"])
         for hand in range(first, first + len(rows)):
             if buckets.deck.hands[hand] & blockers:
                 continue
-            row = mapping_row(tree, mapping, bucket_of(buckets, board, permutation, hand))
+            bucket = bucket_of(buckets, board, permutation, hand)
+            node = answering_node(
+                buckets.deck, mapping, Holding(buckets.deck.hands[hand], blockers, can_improve, bucket)
+            )
+            row, actions = row_of(tree[node], mapping["block"], bucket), to_int64(tree[node]["actions"])
             whole = row_total(profile.weights, row, actions)
             for action in range(actions):
                 share = profile.weights[row + action] / whole if whole else 1 / actions
-                column = _insertion_point(totals, mapping_total(tree, mapping, action, limits))
+                column = _insertion_point(totals, mapping_total(tree, mapping, node, action, limits))
                 rows[hand - first, column] += mapping["chance"] * share
 
 
@@ -147,20 +175,24 @@ def mix_mappings(
 def is_untrained(tree: Structs, weights: Floats, mappings: Structs, bucket: int) -> bool:
     """Whether the bucket's row is all zeros on any of the mappings."""
     for mapping in mappings:
-        if row_total(weights, mapping_row(tree, mapping, bucket), to_int64(tree[mapping["node"]]["actions"])) == 0:
+        node = tree[mapping["node"]]
+        if row_total(weights, row_of(node, mapping["block"], bucket), to_int64(node["actions"])) == 0:
             return True
     return False
 
 
 @inline
-def mapping_row(tree: Structs, mapping: Struct, bucket: int) -> int:
-    return row_of(tree[mapping["node"]], mapping["block"], bucket)
+def answering_node(deck: Deck, mapping: Struct, holding: Holding) -> int:
+    weak = mapping["weak"]
+    is_weak = weak > 0 and hand_strength(deck, holding.hole, holding.board, holding.can_improve) < weak
+    return to_int64(mapping["shove"] if is_weak else mapping["node"])
 
 
 @inline
-def mapping_total(tree: Structs, mapping: Struct, action: int, limits: Limits) -> int:
-    child = to_int64(tree[mapping["node"]]["first_child"]) + action
-    return real_total(tree, mapping["node"], mapping["free"] != 0, child, limits)
+def mapping_total(tree: Structs, mapping: Struct, node: int, action: int, limits: Limits) -> int:
+    """`node` is one of the mapping's two."""
+    is_free = mapping["free"] != 0 and node == mapping["node"]
+    return real_total(tree, node, is_free, to_int64(tree[node]["first_child"]) + action, limits)
 
 
 @inline

@@ -4,10 +4,12 @@ import math
 from typing import NamedTuple
 
 from trainer.blueprint.strategy.strategy import Strategy
+from trainer.config import Game
 from trainer.kernel.arrays import Floats
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.deals import read_board
+from trainer.poker.notation.history import replay
 
 
 class RangePlay(NamedTuple):
@@ -28,8 +30,8 @@ class RangePlay(NamedTuple):
         return {action: math.fsum(self.reach * shares) / whole for action, shares in columns}
 
 
-def range_play(strategy: Strategy, board: str, history: str) -> RangePlay:
-    actions, rows = strategy.policies(board, history)
-    state = strategy._find_point(history).state
+def range_play(strategy: Strategy, game: Game, board: str, history: str) -> RangePlay:
+    state = strategy._decision(game, history)
+    actions, rows = strategy._policies(state, board)
     cards = "".join(map(card_text, read_board(state.game, state.street, board)))
-    return RangePlay(state, cards, actions, rows, strategy.reach(board, history))
+    return RangePlay(state, cards, actions, rows, strategy._reach(replay(game, history), board))

@@ -14,7 +14,7 @@ class State:
         seat: The player to act, or None once the hand is over.
         folded: The seat that folded, if one did.
         board_cards: How many are out; at a showdown, the whole board.
-        stakes: What each seat has put in.
+        stakes: What each seat has put in, up to the shorter stack.
         raises: Every N for which `rN` is legal.
     """
 
@@ -40,5 +40,5 @@ def state_of(state: BettingState) -> State:
         stakes=state.stakes,
         pot=state.pot,
         to_call=0 if over else max(state.to_call, 0),
-        raises=range(0) if over else state.raise_range,
+        raises=range(0) if over else state.table_raises,
     )

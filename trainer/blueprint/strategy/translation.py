@@ -4,6 +4,10 @@ Bets are compared as fractions of the pot after calling. A bet of x, between the
 probability (B - x)(1 + A) / ((B - A)(1 + x)): the pseudo-harmonic mapping of Ganzfried and Sandholm (2013). A check or
 call is the size 0. The result is always a decision of the tree, so there is always a strategy to play.
 `tests/strategy/twin.py` is the slow twin.
+
+Where B is all-in, the mapping goes by the hand and not by chance, or a strong hand would sometimes fold to a modest bet
+as if to a shove. With p the probability above, the strongest p / (1 + A(1 - p)) of all hands answer as to A. That is
+all of them at x = A, and for a large x the share p of the 1 / (1 + A) that must go on against A.
 """
 
 from typing import NamedTuple
@@ -80,14 +84,17 @@ def map_new_street(tree: Structs, entries: Structs, position: TreePosition, stre
 @kernel
 def map_raise(
     tree: Structs, position: TreePosition, stake: int, total: int
-) -> tuple[TreePosition, TreePosition, float]:
-    """The mappings below and above a real raise from `stake` to `total`, and the chance of the lower one."""
+) -> tuple[TreePosition, TreePosition, float, float]:
+    """The mappings below and above a real raise from `stake` to `total`, and the chance of the lower one.
+
+    Last comes the `hand_strength` under which a hand takes the upper one instead, where that is all-in; or else zero.
+    """
     node, player = position.node, to_int64(tree[position.node]["player"])
     if raise_count(tree, node) == 0 or tree[node]["stake"] > MOST_DRIFT * stake:
         nearest = nearest_raiser(tree, position.root, player, 1, stake)
         if nearest == NO_NODE:  # as for the big blind in push/fold: its answer to a bet serves both players
             facing = TreePosition(node, position.block, position.root, False)
-            return facing, facing, 1.0
+            return facing, facing, 1.0, 0.0
         if raise_count(tree, node) == 0 or pot_ratio(tree, nearest, stake) < pot_ratio(tree, node, stake):
             node = nearest
     sized = node
@@ -98,7 +105,10 @@ def map_raise(
         sized = node if nearest == NO_NODE else nearest
     lower, upper, share = nearest_raises(tree, node, sized, stake, total)
     below = _after_no_bet(tree, position, node, upper) if lower == NO_NODE else enter(tree, position, lower)
-    return below, enter(tree, position, upper), share
+    if share < 1 and upper == raise_children(tree, node)[1] - 1:
+        size = 0.0 if lower == NO_NODE else _fraction(tree, sized, lower)
+        return below, enter(tree, position, upper), 1.0, 1 - share / (1 + size * (1 - share))
+    return below, enter(tree, position, upper), share, 0.0
 
 
 @inline

@@ -14,7 +14,7 @@ from trainer.blueprint.strategy.profile import Profile, chance_of, row_of, sampl
 from trainer.blueprint.strategy.translation import TreePosition
 from trainer.evaluation.betting import DECISION, FOLD, Rules, after, payoff, raise_limits
 from trainer.evaluation.lbr.view import ResponderView, bucket_on, next_board
-from trainer.evaluation.players import rollout_step, uniform
+from trainer.evaluation.players import holding_at, rollout_step, uniform
 from trainer.kernel import inline, kernel
 from trainer.kernel.arrays import Floats, Ints, Structs
 from trainer.kernel.intrinsics import to_int64
@@ -33,7 +33,9 @@ class Rollouts(NamedTuple):
     chips: Floats  # [option] won on the latest sample
     gains: Floats  # [option] the mean of the chips won beyond the strategy's
     squares: Floats  # [option] and of their squares
-    buckets: Ints  # [seat, street] on the latest sample
+    holes: Ints  # [seat] on the latest sample
+    dealt: Ints  # [street] likewise; those that the responder has seen all count as the first's
+    buckets: Ints  # [seat, street] likewise
     entries: Structs  # the tree's `round_entries`
     mappings: Structs  # the mappings of a rollout that has left the tree
 
@@ -46,6 +48,8 @@ def new_rollouts(extra_bets: int, streets: int, entries: Structs) -> Rollouts:
         chips=np.empty(options),
         gains=np.empty(options),
         squares=np.empty(options),
+        holes=np.empty(2, np.int64),
+        dealt=np.empty(streets, np.int64),
         buckets=np.empty((2, streets), np.int64),
         entries=entries,
         mappings=new_mappings(),
@@ -96,7 +100,7 @@ def roll_out(
                 hand, covered = next_hand, covered + view.opponent[next_hand]
             next_hand += 1
         sample_key = random_bits(key, sample)
-        result = _deal_rest(profile.buckets, view, hand, random_bits(sample_key, 0), out.buckets)
+        result = _deal_rest(profile.buckets, view, hand, random_bits(sample_key, 0), out)
         play_key, usual = random_bits(sample_key, 1), 0.0
         for option in range(options):
             if wanted not in (option, EVERY_OPTION) and out.chances[option] == 0:
@@ -112,16 +116,19 @@ def roll_out(
 
 
 @inline
-def _deal_rest(buckets: Buckets, view: ResponderView, other_hand: int, key: int, dealt: Ints) -> int:
+def _deal_rest(buckets: Buckets, view: ResponderView, other_hand: int, key: int, out: Rollouts) -> int:
     """Write both seats' buckets on a random rest of the board. The result is 1 if the responder wins, 0 or -1."""
     deck, board, seat = buckets.deck, view.board, view.betting.player
     own, other = deck.hands[view.hand], deck.hands[other_hand]
+    out.holes[seat], out.holes[1 - seat], out.dealt[:] = own, other, 0
+    out.dealt[0] = board.cards
     for street in range(view.betting.street, len(buckets.boards.new_cards)):
         if street > view.betting.street:
             count, used = buckets.boards.new_cards[street], own | other | board.cards
-            board = next_board(buckets, board, street, draw_cards(deck, random_bits(key, street), count, used))
-        dealt[seat, street] = bucket_on(buckets, board, view.hand)
-        dealt[1 - seat, street] = bucket_on(buckets, board, other_hand)
+            out.dealt[street] = draw_cards(deck, random_bits(key, street), count, used)
+            board = next_board(buckets, board, street, out.dealt[street])
+        out.buckets[seat, street] = bucket_on(buckets, board, view.hand)
+        out.buckets[1 - seat, street] = bucket_on(buckets, board, other_hand)
     return showdown_result(deck, own, other, board.cards)
 
 
@@ -151,5 +158,6 @@ def _play_off_tree(
         before, betting = betting, after(rules, betting, total)
         if betting.kind != DECISION:
             return payoff(betting, seat, result)
-        bucket, key = out.buckets[betting.player, betting.street], random_bits(key, -1)
-        count, total = rollout_step(rules, profile, out.entries, before, betting, out.mappings, count, bucket, key)
+        holding = holding_at(betting, out.holes[betting.player], out.dealt, out.buckets[betting.player])
+        key = random_bits(key, -1)
+        count, total = rollout_step(rules, profile, out.entries, before, betting, out.mappings, count, holding, key)

@@ -2,14 +2,12 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from trainer.blueprint.strategy.loading import Trained
-from trainer.bot.bot import player_of
+from trainer.bot.bot import Bot
 from trainer.bot.cost import describe_seconds, exact_seconds
-from trainer.bot.settings import SearchSettings
 from trainer.bot.solves import Deal
 from trainer.config import Game
 from trainer.evaluation.search.range_walk import BestResponseWalk, Player, player_from
@@ -26,20 +24,8 @@ log = logging.getLogger(__name__)
 _NO_BOARD = (0,)
 
 
-class _FirstStreet(BestResponseWalk):
-    """Stops where the first street ends. It notes the reach there, and takes the values that it was given."""
-
-    def __init__(self, game: Game, seat: int, opponent: Player, later: Sequence[Floats] = ()) -> None:
-        super().__init__(game, seat, opponent, offered_actions)
-        self.exits: list[tuple[BettingState, Floats]] = []
-        self._later = iter(later)
-        self.total = float(
-            self.values(BettingState.start(game), [_NO_BOARD], np.ones((1, len(self._deck.hands)))).sum()
-        )
-
-    def _next_street(self, state: BettingState, deal: Deal, reach: Floats) -> Floats:
-        self.exits.append((state, reach))
-        return next(self._later, 0 * reach)
+def _tree_actions(state: BettingState, _deal: Deal) -> list[str]:
+    return offered_actions(state)
 
 
 class ExactResponse:
@@ -47,8 +33,8 @@ class ExactResponse:
 
     def __init__(self, game: Game, player: Player) -> None:
         self._game, self._player = game, player
-        self._walks = [BestResponseWalk(game, seat, player, offered_actions) for seat in range(2)]
-        self._exits = [_FirstStreet(game, seat, player).exits for seat in range(2)]
+        self._walks = [BestResponseWalk(game, seat, player, _tree_actions) for seat in range(2)]
+        self._exits = [self._first_street(seat)[1] for seat in range(2)]
         self._draws = (
             self._walks[0].draws_after(_NO_BOARD)
             if game.streets > 1
@@ -70,16 +56,31 @@ class ExactResponse:
         """From the sum of all the parts."""
         game, deck = self._game, deck_of(self._game)
         by_seat = np.split(total.reshape(-1, len(deck.hands)), [len(self._exits[0])])
-        won = sum(_FirstStreet(game, seat, self._player, list(later)).total for seat, later in enumerate(by_seat))
+        won = sum(self._first_street(seat, later)[0] for seat, later in enumerate(by_seat))
         deals = len(deck.hands) * math.comb(len(deck.cards) - game.hole_cards, game.hole_cards)
         return 1000 * won / (2 * deals * game.unit)
 
+    def _first_street(self, seat: int, later: Iterable[Floats] = ()) -> tuple[float, list[tuple[BettingState, Floats]]]:
+        """What the seat wins, given each exit's values; and the exits, with the opposing reach there."""
+        exits, given = [], iter(later)
 
-def exact_exploitability_mbb(trained: Trained, search: SearchSettings, *, threads: int) -> float:
-    game = trained.config.game
-    log.info(f"The exact best response to the search takes {describe_seconds(exact_seconds(game, search, threads))}.")
-    response = ExactResponse(game, player_from(player_of(trained, search, threads)))
-    with Resumable(["exact", trained.digest, *search.identity]) as tally:
+        def at_exit(state: BettingState, _deal: Deal, reach: Floats) -> Floats:
+            exits.append((state, reach))
+            return next(given, 0 * reach)
+
+        walk, everyone = (
+            BestResponseWalk(self._game, seat, self._player, _tree_actions, at_exit),
+            np.ones((1, len(deck_of(self._game).hands))),
+        )
+        return float(walk.values(BettingState.start(self._game), [_NO_BOARD], everyone).sum()), exits
+
+
+def exact_exploitability_mbb(bot: Bot) -> float:
+    game = bot._own_game()
+    taken = describe_seconds(exact_seconds(game, bot._search, bot._threads))
+    log.info(f"The exact best response to the search takes {taken}.")
+    response = ExactResponse(game, player_from(bot))
+    with Resumable(["exact", *bot._identity]) as tally:
         if tally.done:
             log.info(f"Resuming: {response.parts - tally.done:,} of {response.parts:,} parts are left.")
         for part in tally.remaining(range(response.parts)):

@@ -5,6 +5,7 @@ It uses the same look-up as `policy`, so it measures exactly the strategy that i
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -14,22 +15,25 @@ from trainer.blueprint.strategy import Strategy
 from trainer.bot.solves import Deal
 from trainer.config import Game
 from trainer.kernel.arrays import Floats, Ints
-from trainer.poker.betting.rules import BettingState, Kind
+from trainer.poker.betting.rules import BettingState, Kind, action_between
 from trainer.poker.cards.deck import card_sets, deck_of
 from trainer.poker.cards.matchups import margins_on_boards, unblocked_reach
 from trainer.poker.cards.showdown import rank_hands
 from trainer.poker.cards.symmetry import NO_SYMMETRY, Draws, distinct_draws, permutations_in, symmetries_of
+from trainer.poker.notation.history import replay
 
 _DEALS_AT_ONCE = 64
 
 # The actions at a decision, and their probabilities as [deal, hand, action].
 Player = Callable[[BettingState, Sequence[Deal]], tuple[list[str], Floats]]
+Options = Callable[[BettingState, Deal], list[str]]
+Later = Callable[[BettingState, Deal, Floats], Floats]  # [hand] the values once a street is over, from the reach there
 
 
 def player_from(strategy: Strategy) -> Player:
     def answer(state: BettingState, deals: Sequence[Deal]) -> tuple[list[str], Floats]:
-        point = strategy._find_point(state.history)
-        actions, rows = zip(*(strategy._answer(point, deal, 0, len(strategy.hands)) for deal in deals), strict=True)
+        state = strategy._decision(strategy._game, state.history)  # its sizes may be other than the walk's
+        actions, rows = zip(*(strategy._answer(state, deal, 0, len(strategy.hands)) for deal in deals), strict=True)
         return actions[0], np.stack(rows)
 
     return answer
@@ -38,11 +42,13 @@ def player_from(strategy: Strategy) -> Player:
 class RangeWalk:
     """Values are counterfactual: chips won, summed over the opponent's reach. Subclasses say how `seat` plays.
 
-    With `last_draws`, those cards stand for all of the last street's, which gives an unbiased estimate.
+    With `later`, it walks only one street.
     """
 
-    def __init__(self, game: Game, seat: int, opponent: Player, last_draws: Ints | None = None) -> None:
-        self._game, self._seat, self._opponent, self._last_draws = game, seat, opponent, last_draws
+    def __init__(self, game: Game, seat: int, opponent: Player, later: Later | None = None) -> None:
+        self._game, self._seat, self._opponent, self._later = game, seat, opponent, later or self._next_street
+        self.last_draws: Ints | None = None  # cards that stand for all of the last street's, for an unbiased estimate
+        self.played: dict[str, tuple[list[str], Floats]] = {}  # by history, on the latest deal: [hand, action]
         self._deck = deck_of(game)
         self._every_draw = functools.cache(functools.partial(card_sets, self._deck.cards))
         self._rankings = functools.lru_cache(2)(lambda deals: rank_hands(self._deck, np.array(deals).sum(axis=1)))
@@ -58,7 +64,7 @@ class RangeWalk:
         if state.kind == Kind.FOLD:
             return unblocked_reach(self._deck, reach) * (-stake if state.player == self._seat else stake)
         if street < (self._game.streets - 1 if state.finished else state.street):
-            return np.stack([self._next_street(state, *each) for each in zip(deals, reach, strict=True)])
+            return np.stack([self._later(state, *each) for each in zip(deals, reach, strict=True)])
         if state.finished:
             return stake * margins_on_boards(self._deck, self._rankings(tuple(deals)), reach)
         if state.player == self._seat:
@@ -68,6 +74,15 @@ class RangeWalk:
         for number, action in enumerate(actions):
             values += self.values(state.after(action), deals, reach * strategy[:, :, number])
         return values
+
+    def chance_of(self, end: BettingState) -> Floats:
+        """[hand] that the seat took its part of this betting, in the street that was walked."""
+        chance = np.ones(len(self._deck.hands))
+        for before, after in itertools.pairwise(replay(self._game, end.history)):
+            if before.history in self.played:
+                actions, shares = self.played[before.history]
+                chance *= shares[:, actions.index(action_between(before, after))]
+        return chance
 
     def draws_after(self, deal: Deal) -> Draws:
         every_draw = self._every_draw(self._game.board_cards[len(deal)])
@@ -83,7 +98,7 @@ class RangeWalk:
             possible = self._deck.hands & (cards[:, None] | sum(deal)) == 0
             values = self.values(state, [(*deal, draw) for draw in cards.tolist()], reach * possible)
             total += (values * possible / np.bitwise_count(symmetries)[:, None]).sum(axis=0)
-        sampled = self._last_draws is not None and street == game.streets - 1
+        sampled = self.last_draws is not None and street == game.streets - 1
         permutations = permutations_in(NO_SYMMETRY if sampled else symmetries_of(self._deck, deal))
         unseen = len(self._deck.cards) - sum(deal).bit_count() - 2 * game.hole_cards
         mean: Floats = total[self._deck.permuted_hands[permutations]].sum(axis=0) / math.comb(
@@ -92,7 +107,7 @@ class RangeWalk:
         return mean
 
     def _next_street(self, state: BettingState, deal: Deal, reach: Floats) -> Floats:
-        cards = self._last_draws
+        cards = self.last_draws
         if cards is None or len(deal) < self._game.streets - 1:
             return self.values_over(self.draws_after(deal), state, deal, reach)
         possible = math.comb(len(self._deck.cards) - sum(deal).bit_count(), self._game.board_cards[-1])
@@ -105,41 +120,37 @@ class RangeWalk:
 
 
 class BestResponseWalk(RangeWalk):
-    """Each hand takes the best of the `options`. Its choices before the last street are kept, by history."""
+    """Each hand takes the best of the `options`. With `last_draws` it repeats `played`, so as not to peek."""
 
-    def __init__(
-        self,
-        game: Game,
-        seat: int,
-        opponent: Player,
-        options: Callable[[BettingState], list[str]],
-        last_draws: Ints | None = None,
-        choices: dict[str, Ints] | None = None,
-    ) -> None:
-        """With `choices`, it repeats those of an earlier walk from the same deal."""
-        super().__init__(game, seat, opponent, last_draws)
-        self._options, self._repeats = options, choices is not None
-        self.choices = choices or {}
+    def __init__(self, game: Game, seat: int, opponent: Player, options: Options, later: Later | None = None) -> None:
+        super().__init__(game, seat, opponent, later)
+        self._options = options
 
     def _own_turn(self, state: BettingState, deals: Sequence[Deal], reach: Floats) -> Floats:
-        values = np.stack([self.values(state.after(action), deals, reach) for action in self._options(state)])
+        actions = self._options(state, deals[0])
+        values = np.stack([self.values(state.after(action), deals, reach) for action in actions])
         if state.street == self._game.streets - 1:
             best: Floats = values.max(axis=0)
             return best
-        if not self._repeats:
-            self.choices[state.history] = values.argmax(axis=0)
-        chosen: Floats = np.take_along_axis(values, self.choices[state.history][None], axis=0)[0]
+        if self.last_draws is None:
+            self.played[state.history] = actions, self._choose(state, actions, values[:, 0].T, reach[0])
+        chosen: Floats = (values * self.played[state.history][1].T[:, None]).sum(axis=0)
         return chosen
+
+    def _choose(self, state: BettingState, actions: list[str], values: Floats, reach: Floats) -> Floats:
+        """[hand, action], like the values."""
+        shares: Floats = np.eye(len(actions))[values.argmax(axis=1)]
+        return shares
 
 
 class PlayWalk(RangeWalk):
-    def __init__(self, game: Game, seat: int, opponent: Player, player: Player, last_draws: Ints | None = None) -> None:
-        super().__init__(game, seat, opponent, last_draws)
+    def __init__(self, game: Game, seat: int, opponent: Player, player: Player, later: Later | None = None) -> None:
+        super().__init__(game, seat, opponent, later)
         self._player = player
 
     def _own_turn(self, state: BettingState, deals: Sequence[Deal], reach: Floats) -> Floats:
         actions, strategy = self._player(state, deals)
-        values = np.zeros_like(reach)
+        self.played[state.history], values = (actions, strategy[0]), np.zeros_like(reach)
         for number, action in enumerate(actions):
             shares = strategy[:, :, number]
             values += shares * self.values(state.after(action), deals, reach * shares.any(axis=1, keepdims=True))

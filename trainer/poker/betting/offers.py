@@ -1,10 +1,14 @@
 """The actions that a game's tree offers at one decision. `shapes.py` does the same for many at once."""
 
+from collections.abc import Callable
+
 from trainer.config import Game
 from trainer.config.bet_sizes import Sizes
 from trainer.config.size import Size, Unit
 from trainer.poker.betting.chips import Chips, whole_chips
 from trainer.poker.betting.rules import BettingState, forced_bets
+
+Offer = Callable[[BettingState], list[str]]  # a tree's actions at a decision
 
 
 def offered_actions(state: BettingState, max_all_in_pots: float | None = None) -> list[str]:
@@ -29,12 +33,12 @@ def offered_actions(state: BettingState, max_all_in_pots: float | None = None) -
     return words
 
 
-def count_lines(start: BettingState, enough: int, max_all_in_pots: float | None = None) -> int:
+def count_lines(start: BettingState, enough: int, offer: Offer = offered_actions) -> int:
     """The actions at all decisions from here on. Counting stops once there are more than `enough`."""
     waiting, lines = [start], 0
     while waiting and lines <= enough:
         state = waiting.pop()
-        actions = offered_actions(state, max_all_in_pots)
+        actions = [] if state.finished else offer(state)
         lines += len(actions)
         waiting += map(state.after, actions)
     return lines

@@ -34,9 +34,10 @@ class BettingState(NamedTuple):
 
     @classmethod
     def start(cls, game: Game) -> Self:
-        stakes = (game.ante + game.blinds[0], game.ante + game.blinds[1])
-        first, bets = game.first_to_act[0], forced_bets(game, 0)
-        return cls(game, Kind.DECISION, 0, first, stakes, bets, game.unit, False, "", game.ante, 0)
+        """At a real table, the forced bets may put a player all-in."""
+        small, big = (min(game.ante + blind, game.stack or game.ante + blind) for blind in game.blinds)
+        kind, first = Kind.SHOWDOWN if small == game.stack else Kind.DECISION, game.first_to_act[0]
+        return cls(game, kind, 0, first, (small, big), forced_bets(game, 0), game.unit, False, "", game.ante, 0)
 
     @classmethod
     def open_street(cls, game: Game, street: int, stake: int = 0, history: str = "", dead_money: int = 0) -> Self:
@@ -66,6 +67,12 @@ class BettingState(NamedTuple):
             return range(total, total + (self.bets < game.max_raises_per_street[self.street]))
         return range(min(stake + self.min_raise, stack), stack + 1) if stake < stack else range(0)
 
+    @property
+    def table_raises(self) -> range:
+        """The same, and for the deeper player also more than the other can call, which counts as all-in."""
+        legal = self.raise_range
+        return range(legal.start, max(legal.stop, self.game.stack_of(self.player) + 1)) if legal else legal
+
     def after(self, action: str) -> "BettingState":
         """The state after one more action. An illegal one is refused, with the reason."""
         if self.finished:
@@ -82,7 +89,7 @@ class BettingState(NamedTuple):
 
     def _call(self) -> "BettingState":
         game, stake = self.game, max(self.stakes)
-        if not self.acted:
+        if not self.acted and stake != game.stack:
             stakes = self._stakes_after(stake)  # a big blind that opens leaves the small one still to pay
             return self._next("c", Kind.DECISION, 1 - self.player, stakes, self.bets, self.min_raise)
         if self.street == game.streets - 1 or stake == game.stack:
@@ -96,8 +103,9 @@ class BettingState(NamedTuple):
         if not legal:
             raise self._illegal(action, "no more raises are allowed; use 'c' or 'f'")
         total = int(action[1:]) if action[1:] else legal.start if self.game.limit_bets else 0
-        if total not in legal:
+        if total not in (legal := self.table_raises):
             raise self._illegal(action, f"raise to a total from r{legal[0]} to r{legal[-1]}, counted over the hand")
+        total = min(total, self.game.stack or total)
         stakes = self._stakes_after(total)
         min_raise = max(self.min_raise, total - max(self.stakes))
         return self._next(
@@ -116,6 +124,15 @@ class BettingState(NamedTuple):
     def _illegal(self, action: str, remedy: str) -> InputError:
         where = f"after '{self.history}'" if self.history else "as the first action"
         return InputError(f"'{action}' is not legal {where}", remedy)
+
+
+def action_between(before: BettingState, after: BettingState) -> str:
+    return after.history.removeprefix(before.history).rstrip("/")
+
+
+def require_unfinished(state: BettingState) -> None:
+    if state.finished:
+        raise InputError(f"the hand is over after '{state.history}'", "give a history with a player to act")
 
 
 def forced_bets(game: Game, street: int) -> int:

@@ -32,15 +32,19 @@ class Deck(NamedTuple):
     six_plus: bool  # the ranking of its hands
 
 
-@functools.cache
 def deck_of(game: Game) -> Deck:
-    positions = [SUIT_BITS * suit + RANKS.index(rank) for suit in range(game.suits) for rank in game.ranks]
+    return _deck(game.ranks, game.suits, game.hole_cards, game.is_six_plus)
+
+
+@functools.cache
+def _deck(ranks: str, suits: int, hole_cards: int, six_plus: bool) -> Deck:
+    positions = [SUIT_BITS * suit + RANKS.index(rank) for suit in range(suits) for rank in ranks]
     cards = 1 << np.array(positions)
-    hands = card_sets(cards, game.hole_cards)
+    hands = card_sets(cards, hole_cards)
     pairs = [[bit for bit in positions if hand >> bit & 1] for hand in hands.tolist()]
     terms = np.zeros((MAX_BOARD_CARDS, 4 * SUIT_BITS), np.int64)
     terms[:, positions] = [[math.comb(i, n + 1) for i in range(len(cards))] for n in range(MAX_BOARD_CARDS)]
-    maps = [(*order, *range(game.suits, 4)) for order in itertools.permutations(range(game.suits))]
+    maps = [(*order, *range(suits, 4)) for order in itertools.permutations(range(suits))]
     composed = [[maps.index(tuple(second[suit] for suit in first)) for second in maps] for first in maps]
     images = [sum((hands >> SUIT_BITS * old & ONE_SUIT) << SUIT_BITS * new for old, new in enumerate(m)) for m in maps]
     return Deck(
@@ -51,8 +55,8 @@ def deck_of(game: Game) -> Deck:
         suit_maps=np.array(maps, np.uint8),
         composed=np.array(composed, np.uint8),
         permuted_hands=np.searchsorted(hands, np.array(images)).astype(np.uint16),
-        hole_cards=game.hole_cards,
-        six_plus=game.is_six_plus,
+        hole_cards=hole_cards,
+        six_plus=six_plus,
     )
 
 

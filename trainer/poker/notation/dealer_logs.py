@@ -10,7 +10,7 @@ from trainer.config.mistake import described
 from trainer.errors import InputError
 from trainer.poker.betting.rules import BettingState, Kind
 from trainer.poker.cards.notation import parse_cards
-from trainer.poker.notation.history import replay
+from trainer.poker.notation.history import is_spelt_as, replay
 from trainer.poker.notation.phh_writer import hand_text
 from trainer.poker.notation.stakes import SkippedError
 
@@ -104,7 +104,7 @@ def phh_fields(logged: LoggedHand, table: LoggedTable | None, run: Game) -> Mapp
 def _replayed(state: re.Match[str], table: LoggedTable) -> tuple[BettingState, int]:
     """The final state, and what seat 0 won."""
     end, won = replay(table.game, state[2])[-1], float(state[5]) * (-1 if table.first_seat else 1)
-    if not end.finished or end.history != state[2].rstrip("/"):
+    if not end.finished or not is_spelt_as(end, state[2]):
         raise InputError(f"{described(state[2])} is no whole hand of the game", "check the game's definition")
     if end.kind == Kind.FOLD:
         possible = [end.stakes[1] if end.player else -end.stakes[0]]

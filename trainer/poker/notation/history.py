@@ -35,6 +35,17 @@ def replay(game: Game, history: str) -> list[BettingState]:
     return replay_from(BettingState.start(game), history)
 
 
+def is_spelt_as(state: BettingState, betting: str) -> bool:
+    """Whether a dealer's betting has the same actions and streets. An amount may be more than the other can call."""
+    return re.sub("[0-9]+", "0", state.history) == re.sub(
+        "[0-9]+", "0", betting.rstrip("/") if state.finished else betting
+    )
+
+
+def is_slumbots(history: str) -> bool:
+    return ":" in history and history.lower().lstrip().startswith(BY_STREET)
+
+
 def replay_from(origin: BettingState, history: str) -> list[BettingState]:
     """As `replay`, for the betting that follows `origin`."""
     if len(history) > MAX_HISTORY_LENGTH:
@@ -63,7 +74,7 @@ def replay_from(origin: BettingState, history: str) -> list[BettingState]:
 
 
 def _after_street_bet(state: BettingState, word: str) -> BettingState:
-    earlier, legal = state.earlier_stake, state.raise_range
+    earlier, legal = state.earlier_stake, state.table_raises
     total = earlier + int(word[1:])
     if legal and not state.finished and total not in legal:
         raise InputError(

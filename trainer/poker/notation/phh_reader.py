@@ -38,6 +38,7 @@ class RecordedHand(NamedTuple):
     steps: list[RecordedMove]
     big_blind: float  # in the steps' chips
     depth: float | None
+    table: Game
 
 
 def check_holdem(run: Game) -> None:
@@ -68,7 +69,9 @@ def read_hand(run: Game, fields: Mapping[str, Any]) -> RecordedHand:
     names = names if isinstance(names, list) and len(names) == 2 else ["", ""]
     first, second = (_name(name) or default for name, default in zip(names, _SEATS, strict=True))
     small, big = (cards if cards.bit_count() == 2 else 0 for cards in replay.holes)
-    return RecordedHand((second, first), (small, big), replay.known_board, replay.steps, stakes.big_blind, stakes.depth)
+    return RecordedHand(
+        (second, first), (small, big), replay.known_board, replay.steps, stakes.big_blind, stakes.depth, stakes.game
+    )
 
 
 def _name(given: object) -> str:

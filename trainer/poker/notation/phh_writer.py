@@ -107,18 +107,18 @@ def hand_text(
     if game.limit_bets:
         variant, bets = "FT", {"small_bet": game.limit_bets[0], "big_bet": game.limit_bets[-1]}
         most = sum(bet * cap for bet, cap in zip(game.limit_bets, game.max_raises_per_street, strict=True))
-        stack = 2 * (game.ante + game.unit + most)  # enough that nobody is ever all-in
+        small = big = 2 * (game.ante + game.unit + most)  # enough that nobody is ever all-in
     else:
-        variant, bets, stack = "NT", {"min_bet": game.unit}, game.stack or 0
+        variant, bets, small, big = "NT", {"min_bet": game.unit}, game.stack_of(0), game.stack_of(1)
     fields = {
         "variant": variant,
         "antes": [game.ante] * 2,
         "blinds_or_straddles": game.blinds,
         **bets,
-        "starting_stacks": [stack] * 2,
+        "starting_stacks": [big, small],
         "actions": _actions(state, holes, board),
         "players": [name.encode(errors="replace").decode() for name in reversed(names)],  # a path may not be UTF-8
-        "finishing_stacks": [stack - won, stack + won],
+        "finishing_stacks": [big - won, small + won],
     }
     # These values are spelt alike in JSON and TOML.
     return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())

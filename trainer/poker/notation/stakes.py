@@ -12,26 +12,14 @@ from typing import Any, NamedTuple
 
 from trainer.config import Game
 from trainer.errors import InputError
+from trainer.poker.betting.table import MAX_DEPTH, TableGame, fineness, with_chips
 
-MAX_DEPTH = 10_000  # big blinds
-
-_FINEST = 1000  # chips in a big blind, at least
 _MOST_DIGITS = 40
 UNKNOWN = Fraction(10 ** (2 * _MOST_DIGITS))  # a stack of `inf`
 
 
 class SkippedError(Exception):
     """A hand of another game. The text is the reason, which hands are counted by."""
-
-
-class TableGame(Game):
-    """PHH sets the smallest bet apart from the big blind."""
-
-    min_bet: int
-
-    @property
-    def unit(self) -> int:
-        return self.min_bet
 
 
 class Stakes(NamedTuple):
@@ -41,10 +29,6 @@ class Stakes(NamedTuple):
     blind: Fraction  # the big one, in the table's own amounts
     stacks: tuple[Fraction, ...]  # [seat] likewise, after the antes
     depth: float | None  # the effective stack in big blinds, if it is known and can be bet
-
-
-def fineness(run: Game) -> int:
-    return math.ceil(_FINEST / run.unit)
 
 
 def read_stakes(run: Game, fields: Mapping[str, Any], largest_stake: Fraction) -> Stakes:
@@ -67,7 +51,7 @@ def read_stakes(run: Game, fields: Mapping[str, Any], largest_stake: Fraction) -
     depth = None
     if run.limit_bets:
         small_bet, big_bet = (_bet(fields, key, rate, unit) for key in ("small_bet", "big_bet"))
-        rules |= {"min_bet": small_bet, "limit_bets": (small_bet, small_bet, big_bet, big_bet)}
+        rules["limit_bets"], min_bet, chips = (small_bet, small_bet, big_bet, big_bet), small_bet, 0
     else:
         stack = min(stacks)
         if stack == UNKNOWN:
@@ -79,8 +63,7 @@ def read_stakes(run: Game, fields: Mapping[str, Any], largest_stake: Fraction) -
             raise SkippedError(f"stacks over {MAX_DEPTH:,} big blinds")
         min_bet = _bet(fields, "min_bet", rate, unit)
         chips = max(round((min(stack, MAX_DEPTH * unit) + ante) * rate), opening + 1)
-        rules |= {"min_bet": min_bet, "stack_depth": chips / min_bet}
-    return Stakes(TableGame.model_construct(**dict(run) | rules), rate, float(unit * rate), big, stacks, depth)
+    return Stakes(with_chips(run, (chips, chips), min_bet, **rules), rate, float(unit * rate), big, stacks, depth)
 
 
 def read_amount(value: object, name: str) -> Fraction:

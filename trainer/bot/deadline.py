@@ -1,0 +1,71 @@
+"""Answering on time. A hurried solve has a smaller tree and fewer iterations. If it is still late, a rule answers."""
+
+import contextlib
+import itertools
+import math
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from trainer.bot.trees import search_tree
+from trainer.kernel.arrays import Floats
+from trainer.poker.betting.offers import offered_actions
+from trainer.poker.betting.rules import BettingState, action_between
+from trainer.poker.cards.deck import deck_of
+from trainer.poker.cards.strength import hand_strength
+from trainer.range_solver.quick import RIVER_ENTRIES
+from trainer.range_solver.solver import RangeSolver
+from trainer.range_solver.subgame import is_sampled
+
+_WORK = (0, 1, 8, 24)  # of a solve, by the streets that it covers
+_ENOUGH_ITERATIONS = 40  # with fewer, a smaller tree plays better
+_TO_PREPARE, _TO_FINISH = 10, 5  # in iterations
+_WORTH_TIMING = 1_000_000  # entries
+
+
+class Pace:
+    """The speed of this machine, as last seen."""
+
+    def __init__(self) -> None:
+        self._seconds_an_entry = 2e-9
+
+    @contextlib.contextmanager
+    def timing(self, solver: RangeSolver) -> Iterator[None]:
+        began = time.monotonic()
+        yield
+        if solver.entries >= _WORTH_TIMING:
+            self._seconds_an_entry = (time.monotonic() - began) / (solver.entries * solver.iteration)
+
+    def most_entries(self, start: BettingState, seconds: float, iterations: int) -> float:
+        """For a solve that may take this long. It is infinite if the usual tree will do."""
+        if seconds == math.inf:
+            return math.inf
+        passes = min(iterations, _ENOUGH_ITERATIONS) + _TO_PREPARE + _TO_FINISH
+        entries = max(seconds / (passes * self._seconds_an_entry), 1)
+        usual = max(search_tree(start).entries, RIVER_ENTRIES * is_sampled(start.game, start.street))
+        return math.inf if entries >= usual else entries
+
+    def seconds_to_finish(self, solver: RangeSolver) -> float:
+        return _TO_FINISH * solver.entries * self._seconds_an_entry
+
+
+def share_of_time(line: Sequence[BettingState]) -> float:
+    """For the solve from the first of these states. The last is to be answered, and others may need solves too."""
+    starts = [line[0]]
+    for before, state in itertools.pairwise(line):
+        is_new_street = state.street > before.street and is_sampled(state.game, before.street)
+        if is_new_street or action_between(before, state) not in offered_actions(before):
+            starts.append(state)
+    work = [_WORK[state.game.streets - state.street] for state in starts]
+    return work[0] / sum(work)
+
+
+def by_strength(state: BettingState, dealt: Sequence[int], hands: range) -> tuple[list[str], Floats]:
+    """The last resort: check, or call with as many of the strongest hands as a bet of this size must be called by."""
+    if state.to_call <= 0:
+        return ["c"], np.ones((len(hands), 1))
+    deck, weakest = deck_of(state.game), state.to_call / state.pot
+    can_improve = state.street + 1 < state.game.streets
+    calls = np.array([hand_strength(deck, deck.hands[hand], sum(dealt), can_improve) >= weakest for hand in hands])
+    return ["f", "c"], np.column_stack([~calls, calls]).astype(np.float64)
