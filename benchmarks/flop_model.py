@@ -5,7 +5,6 @@ python -m benchmarks.flop_model runs/quickstart
 The model's terms are means over the flops, so they can be fitted flop by flop, where hands differ far more.
 """
 
-from trainer.bot.equities import cooler_weight
 import random
 import sys
 
@@ -13,6 +12,7 @@ import numpy as np
 
 import trainer
 from trainer.bot.bot import Bot
+from trainer.bot.equities import cooler_weight
 from trainer.bot.preflop_solver import depth_share
 from trainer.kernel.arrays import Floats
 from trainer.poker.cards.deck import Deck, card_sets

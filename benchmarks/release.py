@@ -63,13 +63,19 @@ _SPOTS = {
 _MCCFR_ROUNDS = 41
 
 
-def measure() -> Iterator[Row]:
+def unpack_release(folder: str) -> bool:
+    """False if this checkout lacks the commit."""
     archive = subprocess.run(["git", "archive", RELEASE, "trainer"], cwd=ROOT, capture_output=True, check=False)
-    if archive.returncode:
-        yield Row(f"Speed against {RELEASE}", "skipped", "this checkout lacks that commit")
-        return
-    with tempfile.TemporaryDirectory() as folder:
+    if not archive.returncode:
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return not archive.returncode
+
+
+def measure() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        if not unpack_release(folder):
+            yield Row(f"Speed against {RELEASE}", "skipped", "this checkout lacks that commit")
+            return
         for name, (rounds, keys) in _SPOTS.items():
             rates = _in_turns(Path(folder), rounds, _SPOT, str(SPOT), *keys)
             yield compare(f"{name}, against {RELEASE}", *rates, "solves a minute")
@@ -82,14 +88,14 @@ def measure() -> Iterator[Row]:
 
 def _in_turns(release: Path, rounds: int, program: str, *arguments: str) -> tuple[list[float], list[float]]:
     with (
-        _started(ROOT, program.format_map(_OUR_NAMES), arguments) as ours,
-        _started(release, program.format_map(_THEIR_NAMES), arguments) as theirs,
+        started(ROOT, program.format_map(_OUR_NAMES), arguments) as ours,
+        started(release, program.format_map(_THEIR_NAMES), arguments) as theirs,
     ):
         rates = [(_turn(ours), _turn(theirs)) for _ in range(rounds)]
     return [now for now, _ in rates], [then for _, then in rates]
 
 
-def _started(folder: Path, program: str, arguments: tuple[str, ...]) -> subprocess.Popen[str]:
+def started(folder: Path, program: str, arguments: tuple[str, ...]) -> subprocess.Popen[str]:
     """`-c` puts the folder first on Python's path."""
     pipe = subprocess.PIPE
     return subprocess.Popen([sys.executable, "-c", program, *arguments], cwd=folder, stdin=pipe, stdout=pipe, text=True)

@@ -1,114 +1,126 @@
-"""What search adds. It takes half an hour, and so is not part of `make bench`.
+"""What the bot's search gives. Each part takes ten minutes or more, and so none is part of `make bench`.
 
-python -m benchmarks.search decks                    exact exploitability on small decks
-python -m benchmarks.search times runs/quickstart    the time for a decision
-python -m benchmarks.search bounds runs/quickstart   lower bounds
-python -m benchmarks.search matches runs/quickstart  against its own blueprint and the tricksters
+python -m benchmarks.search decks                     exact exploitability on small decks
+python -m benchmarks.search times quickstart.bot      the time for a hand, deadlines and memory
+python -m benchmarks.search tricks quickstart.bot     against the tricksters
+python -m benchmarks.search release runs/quickstart   against the last release's bot, with the same blueprint
 """
 
+import itertools
+import json
 import random
-import statistics
+import resource
 import sys
+import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+import numpy as np
+
+import trainer
+from benchmarks.release import RELEASE, started, unpack_release
 from benchmarks.report import Row, hardware
-from trainer.blueprint.abstraction.cache import obtain_buckets
-from trainer.blueprint.mccfr.solver import new_solver
-from trainer.blueprint.strategy.loading import Trained, load_trained
-from trainer.blueprint.strategy.profile import Profile
-from trainer.bot.bot import player_of
-from trainer.bot.settings import SearchSettings
-from trainer.config import Config
-from trainer.evaluation.best_response import exploitability_mbb
+from trainer.bot.solves import Deal
 from trainer.evaluation.estimate import WinRate
-from trainer.evaluation.players import BUILT_INS, TRICKSTERS, BuiltIn, built_in_action
-from trainer.evaluation.search.exact import exact_exploitability_mbb
-from trainer.evaluation.search.lower_bound import lower_bounds
-from trainer.machine import usable_threads
-from trainer.matches.compiled import Entrant, play_match
-from trainer.matches.human import Table
-from trainer.matches.scored import scored_match
+from trainer.evaluation.players import BUILT_INS, TRICKSTERS, built_in_action
+from trainer.evaluation.search.sampling import Sample, win_rate
+from trainer.kernel.arrays import Floats
+from trainer.matches.human import deal_cards
+from trainer.matches.scored import FixedOpponent
+from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.notation import card_text
 from trainer.poker.notation.history import replay
 
-SEARCH = SearchSettings()
 DECKS: dict[str, dict[str, object]] = {
-    "JQKA × 4, four streets, 15bb": {"ranks": "JQKA", "stack_depth": 15},
-    "TJQKA × 3, four streets, 10bb": {"ranks": "TJQKA", "suits": 3, "stack_depth": 10},
-    "89TJQKA × 3, three streets, 15bb": {"ranks": "89TJQKA", "suits": 3, "stack_depth": 15, "board_cards": [0, 3, 1]},
-    "TJQKA × 4, three streets, 15bb": {"ranks": "TJQKA", "stack_depth": 15, "board_cards": [0, 3, 1]},
+    "JQKA × 4, 15bb": {"ranks": "JQKA", "stack_depth": 15},
+    "TJQKA × 3, 10bb": {"ranks": "TJQKA", "suits": 3, "stack_depth": 10},
+    "9TJQKA × 2, 15bb": {"ranks": "9TJQKA", "suits": 2, "stack_depth": 15},
 }
-ITERATIONS, SAMPLES = 10_000, 2_000
-TIMED_HANDS, OWN_HANDS, TRICKSTER_HANDS, BOUND_HANDS, BLUEPRINT_HANDS = 30, 60, 16, 60, 1_000_000
+BUCKETS = {"method": "potential", "flop_buckets": 1000, "turn_buckets": 1000, "river_buckets": 1000}
+TRAINING = {"iterations": 10_000, "mccfr_samples": 2_000, "pruning": False}
+TIMED_HANDS = {("itself", None): 40, ("min-bet", None): 10, ("itself", 2): 20, ("min-bet", 2): 10, ("itself", 0.5): 20}
+TRICKSTER_HANDS, TRICKSTER_ITERATIONS, RELEASE_SAMPLES = 24, 20, 30
+
+_RELEASED_BOT = """
+import json, sys, trainer
+bot = trainer.load_bot(sys.argv[1])
+for line in sys.stdin:
+    actions, strategy = bot.policies(*json.loads(line))
+    print(json.dumps([actions, strategy.tobytes().hex()]), flush=True)
+"""
 
 
 def decks() -> Iterator[Row]:
-    """The streets that are not searched get 1,000 buckets, and the others 20."""
     for name, rules in DECKS.items():
-        buckets = {"flop_buckets": 20 if "board_cards" in rules else 1000, "turn_buckets": 20, "river_buckets": 20}
-        config = Config.model_validate(
-            {
-                "game": {"bet_sizes": [1.0], "max_raises_per_street": 3, "history": "full", **rules},
-                "abstraction": {"method": "potential", **buckets},
-                "training": {"iterations": ITERATIONS, "mccfr_samples": SAMPLES, "pruning": False},
-            }
-        )
-        solver = new_solver(config, obtain_buckets(config.game, config.abstraction, threads=1).buckets, 1)
-        solver.run(ITERATIONS)
-        trained = Trained(config, ITERATIONS, Profile(solver.tables.tree, solver.buckets, solver.average), name, None)
-        alone = exploitability_mbb(config.game, trained.profile, 1)
-        searching = exact_exploitability_mbb(trained, SEARCH, threads=1)
-        yield Row(f"Exploitability, {name}", f"{searching:.0f}", f"the blueprint's is {alone:.0f} mbb/hand")
+        game = {"bet_sizes": [1.0], "max_raises_per_street": 3, "history": "full", **rules}
+        with tempfile.TemporaryDirectory() as run:
+            trainer.train({"game": game, "abstraction": BUCKETS, "training": TRAINING}, output=run)
+            alone, searching = (
+                trainer.evaluate(run, method="exact", search=each).to_dict()["exploitability_mbb"]
+                for each in (False, True)
+            )
+        yield Row(f"Exploitability, {name}", f"{searching:.1f}", f"the blueprint's is {alone:.0f} mbb/hand")
 
 
-def times(trained: Trained) -> Iterator[Row]:
-    """Against its own blueprint, which keeps to the tree, and a min-bettor, which never does."""
-    game, blueprint = trained.config.game, player_of(trained, None, 1)
-    bot, dice = player_of(trained, SEARCH, usable_threads()), random.Random(0)
-    for opponent in ("its blueprint", "min-bet"):
-        table = Table(game, bot, seed=0)
-        seconds: dict[str, list[float]] = defaultdict(list)
-        while len(seconds["first"]) <= TIMED_HANDS:
-            table.deal()
-            searched = False
-            while not (hand := table.state).finished:
-                if table.persons_turn and opponent in BUILT_INS:
-                    table.play(built_in_action(BUILT_INS[opponent], replay(game, hand.history), 0))
-                elif table.persons_turn:
-                    hole, board = card_text(table.holes[hand.player]), "".join(map(card_text, table.shown_board))
-                    table.play(blueprint.act(hole, board, hand.history, rng=dice))
+def times(run: str) -> Iterator[Row]:
+    """Against a second copy of itself, which keeps to the tree, and a min-bettor, which never does."""
+    began = time.perf_counter()
+    bot, other = trainer.load_bot(run), trainer.load_bot(run, search_iterations=8)
+    yield Row("Loading", f"{time.perf_counter() - began:.1f} s", "two bots")
+    for (opponent, seconds), hands in TIMED_HANDS.items():
+        taken: dict[int, list[float]] = defaultdict(list)  # by street
+        for number in range(hands):
+            dice, state = random.Random(f"{opponent} {seconds} {number}"), BettingState.start(bot._game)
+            holes, board = deal_cards(bot._game, dice)
+            while not state.finished:
+                spot = card_text(holes[state.player]), "".join(map(card_text, board[: state.street + 1])), state.history
+                began = time.perf_counter()
+                if state.player == number % 2:
+                    action = bot.act(*spot, seconds=seconds, rng=dice)
+                    taken[state.street].append(time.perf_counter() - began)
+                elif opponent in BUILT_INS:
+                    action = built_in_action(BUILT_INS[opponent], replay(state.game, state.history), 0)
                 else:
-                    began = time.perf_counter()
-                    table.play(table.strategys_action())
-                    seconds[str(hand.street)].append(time.perf_counter() - began)
-                    if hand.street == 2 and not searched:
-                        seconds["first"].append(seconds["2"][-1])
-                        searched = True
-        for name, key in (("A hand's first turn decision", "first"), ("A river decision", "3")):
-            taken = seconds[key][1:]  # the first may have compiled
-            detail = f"median of {len(taken)}; at most {max(taken):.3f}"
-            yield Row(f"{name}, against {opponent}", f"{statistics.median(taken):.3f} s", detail)
+                    action = other.act(*spot, rng=dice)
+                state = state.after(action)
+            other._solves.forget()
+        longest = ", ".join(f"{max(each):.2f}" for each in taken.values())
+        name = f"A hand against {opponent}" + f", with seconds={seconds}" * bool(seconds)
+        mean = sum(itertools.chain(*taken.values())) / hands
+        yield Row(name, f"{mean:.1f} s", f"mean of {hands}; the longest answers by street took {longest}")
+    yield Row("Peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB", "on Linux")
 
 
-def bounds(trained: Trained) -> Iterator[Row]:
-    for bets in ((), (0.25, 2)):
-        found = lower_bounds(trained, SEARCH, threads=usable_threads(), hands=BOUND_HANDS, extra_bets=bets)
-        name = f"Lower bound, {'also betting 0.25 and 2 pots' if bets else 'in the tree'}"
-        yield Row(name, _figure(found.searching), f"the blueprint's is {_figure(found.blueprint)} mbb/hand")
-
-
-def matches(trained: Trained) -> Iterator[Row]:
-    def searching(opponent: Trained | BuiltIn, hands: int) -> WinRate:
-        return scored_match(trained, SEARCH, opponent, hands=hands, seed=0, threads=usable_threads()).estimate
-
-    yield Row("With search, against its own blueprint", _figure(searching(trained, OWN_HANDS)), "mbb/hand")
+def tricks(run: str) -> Iterator[Row]:
+    bot = trainer.load_bot(run, search_iterations=TRICKSTER_ITERATIONS)
     for name in TRICKSTERS:
-        blueprint = Entrant(trained.config.game, trained.profile)
-        alone = play_match(blueprint, BUILT_INS[name], BLUEPRINT_HANDS, threads=usable_threads()).estimate
-        result = searching(BUILT_INS[name], TRICKSTER_HANDS)
-        yield Row(f"With search, against {name}", _figure(result), f"the blueprint wins {_figure(alone)} mbb/hand")
+        result = trainer.match(bot, name, hands=TRICKSTER_HANDS)
+        yield Row(f"Against {name}", _figure(WinRate(result.mbb_per_hand, result.ci95_mbb, result.hands)), "mbb/hand")
+
+
+def release(run: str) -> Iterator[Row]:
+    bot = trainer.load_bot(run)
+    with tempfile.TemporaryDirectory() as folder:
+        if not unpack_release(folder):
+            sys.exit(f"this checkout lacks {RELEASE}")
+        with started(Path(folder), _RELEASED_BOT, (str(Path(run).resolve()),)) as process:
+
+            def released(state: BettingState, deals: Sequence[Deal]) -> tuple[list[str], Floats]:
+                assert process.stdin and process.stdout
+                rows = []
+                for deal in deals:
+                    print(json.dumps(["".join(map(card_text, deal)), state.history]), file=process.stdin, flush=True)
+                    actions, strategy = json.loads(process.stdout.readline())
+                    rows.append(np.frombuffer(bytes.fromhex(strategy)).reshape(-1, len(actions)))
+                return actions, np.stack(rows)
+
+            chips = []
+            for number in range(RELEASE_SAMPLES):
+                chips.append(-Sample(bot, FixedOpponent(bot, released), 0, number).chips_won())
+                print(win_rate(chips, bot._game.unit).describe(), file=sys.stderr, flush=True)
+    yield Row(f"Against the bot of {RELEASE}", _figure(win_rate(chips, bot._game.unit)), "mbb/hand")
 
 
 def _figure(estimate: WinRate) -> str:
@@ -116,12 +128,12 @@ def _figure(estimate: WinRate) -> str:
 
 
 def main() -> None:
-    of_a_run = {each.__name__: each for each in (times, bounds, matches)}
+    of_a_run = {each.__name__: each for each in (times, tricks, release)}
     match sys.argv[1:]:
         case ["decks"]:
             rows = decks()
         case [part, run] if part in of_a_run:
-            rows = of_a_run[part](load_trained(run))
+            rows = of_a_run[part](run)
         case _:
             sys.exit(__doc__)
     print(hardware())

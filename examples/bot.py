@@ -1,4 +1,4 @@
-"""A bot that plays a trained strategy and searches late in the hand, here against random bets of any size.
+"""A bot that plays a trained strategy and searches from the flop on, here against random bets of any size.
 
 python examples/bot.py RUN [--no-search]
 """
@@ -40,6 +40,6 @@ def main(run: str, search: bool = True) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Play ten hands against random bets.")
-    parser.add_argument("run", metavar="RUN", help="a run or a strategy file")
-    parser.add_argument("--search", action=argparse.BooleanOptionalAction, default=True, help="on the last two streets")
+    parser.add_argument("run", metavar="RUN", help="a run, a strategy file or a bot file")
+    parser.add_argument("--search", action=argparse.BooleanOptionalAction, default=True, help="from the flop on")
     main(**vars(parser.parse_args()))

@@ -5,9 +5,10 @@ import functools
 import numpy as np
 
 from tests.games import SMALL_NO_LIMIT, config_of, solver_of
+from trainer.blueprint.strategy import Strategy
 from trainer.blueprint.strategy.loading import Trained
 from trainer.blueprint.strategy.profile import Profile
-from trainer.bot.bot import player_of
+from trainer.bot.bot import Bot
 from trainer.bot.settings import SearchSettings
 from trainer.evaluation.search.exact import ExactResponse
 from trainer.evaluation.search.range_walk import player_from
@@ -28,7 +29,15 @@ GAMES = {
         {**_NO_LIMIT, "stack_depth": 8, "ranks": "JQKA", "suits": 2, "hole_cards": 1, "board_cards": [0, 1, 1, 1]},
         _COARSE | {"flop_buckets": 100},
     ),
+    "short four streets": (
+        {**_NO_LIMIT, "stack_depth": 3, "ranks": "234", "suits": 2, "hole_cards": 1, "board_cards": [0, 1, 1, 1]},
+        _COARSE,
+    ),
     "flushes": ({"ranks": "9TJQKA", "suits": 3, "stack_depth": 12, "bet_sizes": [0.5, 1.0]}, _COARSE),
+    "many runouts": (
+        {"ranks": "789TJQKA", "suits": 3, "stack_depth": 4, "board_cards": [0, 1, 2]},
+        {"flop_buckets": 2, "turn_buckets": 2},
+    ),
     "leduc": ({"preset": "leduc"}, None),
     "kuhn": ({"preset": "kuhn"}, None),
     "push or fold": (
@@ -37,6 +46,11 @@ GAMES = {
     ),
     "hold'em": ({"bet_sizes": [1.0]}, None),
 }
+
+
+def alone(name):
+    trained = blueprint(name)
+    return Strategy(trained.config, trained.iterations, trained.profile)
 
 
 @functools.cache
@@ -48,7 +62,7 @@ def blueprint(name):
 
 
 def bot(name, iterations=40, bets=(), threads=1):
-    return player_of(blueprint(name), SearchSettings(iterations, bets), threads)
+    return Bot([blueprint(name)], SearchSettings(iterations, bets), threads)
 
 
 def exact_mbb(game, strategy):

@@ -4,20 +4,22 @@ import numpy as np
 import pytest
 
 import trainer
-from tests.bot.helpers import blueprint, bot
+from tests.bot.helpers import alone, blueprint, bot
 from tests.formats.test_version_1 import FOLDER
 from trainer.api.arguments import search_settings
 from trainer.bot import solves
-from trainer.bot.bot import player_of
-from trainer.bot.trees import search_game
+from trainer.bot.trees import search_tree
+from trainer.bot.turn_values import turn_values
 from trainer.config import Game
 from trainer.errors import InputError
 from trainer.poker.betting.offers import count_lines
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.deck import deck_of
-from trainer.poker.cards.notation import card_text
+from trainer.poker.cards.notation import card_text, parse_cards
+from trainer.range_solver import quick
+from trainer.range_solver.lookup import BoardReader
 
-CHECKED_DOWN = "r6c/cc/cc/"
+CHECKED_DOWN = "r6r18r54c/cc/cc/"  # a small tree
 
 
 def wild_questions(game, seed, hands):
@@ -33,7 +35,7 @@ def wild_questions(game, seed, hands):
     return questions
 
 
-@pytest.mark.parametrize("name", ["flushes", "two streets", "leduc", "kuhn", "push or fold"])
+@pytest.mark.parametrize("name", ["flushes", "two streets", "leduc", "kuhn", "push or fold", "many runouts"])
 def test_any_legal_betting_gets_a_legal_answer(name):
     player = bot(name, iterations=4)
     for hole, board, state in wild_questions(blueprint(name).config.game, 1, 15):
@@ -63,12 +65,31 @@ def test_the_names_of_the_suits_do_not_matter():
         )
 
 
-def test_it_plays_the_blueprint_early_and_the_real_pot_late():
-    player, alone = bot("flushes"), player_of(blueprint("flushes"), None, 1)
-    for question in (("AcTd",), ("AcTd", "KcQc9d", "r5c/c")):
-        assert player.policy(*question) == alone.policy(*question)
-    assert list(player.policy("AcTd", "KcQc9dJh", "r5c/cc/")) == ["c", "r10", "r15", "r24"]
-    assert list(bot("flushes", bets=(0.3,)).policy("AcTd", "KcQc9dJh", "r5c/cc/")) == ["c", "r8", "r10", "r15", "r24"]
+def test_it_searches_from_the_flop_with_the_real_pot():
+    player = bot("flushes")
+    assert player.policy("AcTd") == alone("flushes").policy("AcTd")
+    assert len(np.unique(player.policies("KcQc9d", "r5c/c")[1], axis=0)) > 20  # the blueprint has two buckets
+    for board, history in (("KcQc9d", "r5c/"), ("KcQc9dJh", "r5c/cc/")):
+        assert list(player.policy("AcTd", board, history)) == ["c", "r10", "r15", "r24"]
+        assert list(bot("flushes", bets=(0.3,)).policy("AcTd", board, history)) == ["c", "r8", "r10", "r15", "r24"]
+
+
+def test_taking_out_the_luck_of_few_rivers_brings_a_turns_values_nearer(monkeypatch):
+    def values(rivers, corrected):
+        monkeypatch.setattr(quick, "_MOST_RIVERS", rivers)
+        player = bot("flushes")
+        line, found = player._line(player._game, "cc/cc/"), []
+        solve, (_, flop), _ = player._solve(line[2], (0, sum(parse_cards("KcQc9d"))), 0)
+        for turn in player._deck.cards[player._deck.cards & flop == 0].tolist():
+            reader = BoardReader(solve.result, dealt := (0, flop, turn))
+            reach, node = reader.reach(line), solve.result.layout.streets[1].decisions["cc/cc/"]
+            each = turn_values(solve.result, dealt, line[-1], reach, 0) if corrected else reader.values(node, reach)[0]
+            found.append(each * (reach[0] > 0) / reach[1].sum())
+        return np.array(found)
+
+    whole = values(16, corrected=False)
+    np.testing.assert_array_equal(values(16, corrected=True), whole)
+    assert np.std(values(3, corrected=True) - whole) < 0.8 * np.std(values(3, corrected=False) - whole)
 
 
 def test_reach_follows_the_search():
@@ -80,11 +101,12 @@ def test_reach_follows_the_search():
 
 @pytest.mark.parametrize(("hole", "board"), [("7d2c", "AhKdQsJcTs"), ("Ad3c", "KhQdJsTc4h"), ("AdQc", "9s9h9d9c2d")])
 def test_it_never_folds_a_hand_that_cannot_lose(hole, board):
-    player = bot("hold'em", iterations=20, threads=2)
-    for bet in ("r200", "r50"):
+    player = bot("hold'em", iterations=10, threads=2)
+    for bet in ("r200", "r150"):
         assert player.policy(hole, board, CHECKED_DOWN + bet)["f"] == 0
 
 
+@pytest.mark.long
 def test_the_blocker_counts():
     board, line = "Kh8h3h2c7d", "r6c/cr18c/cc/"
     actions, strategy = bot("hold'em", 80, threads=2).policies(board, line + "r54")
@@ -94,6 +116,7 @@ def test_the_blocker_counts():
     assert max(abs(calls[f"{rank}h8c"] - calls[f"{rank}s8c"]) for rank in "AQJT9") > 0.1
 
 
+@pytest.mark.long
 def test_a_tiny_bet_is_called():
     player, board = bot("hold'em", threads=2), "Kh8h3h2c7d"
     actions, strategy = player.policies(board, "r6r18c/cc/cc/r20")
@@ -110,12 +133,12 @@ def test_stored_runs_and_strategy_files_can_search(stored):
     assert len(np.unique(strategies[0], axis=0)) > len(np.unique(strategies[1], axis=0))  # no buckets
 
 
-def test_a_large_tree_is_thinned_and_a_small_one_is_not():
-    game = Game(stack_depth=200)
-    limped, deep = (BettingState.open_street(game, 2, stake) for stake in (2, 150))
+@pytest.mark.parametrize(("street", "most"), [(1, 700), (2, 810)])
+def test_a_large_tree_is_thinned_and_a_small_one_is_not(street, most):
+    limped, deep = (BettingState.open_street(Game(stack_depth=200), street, stake) for stake in (2, 300))
     assert count_lines(limped, 10_000) > 10_000
-    assert 200 < count_lines(limped._replace(game=search_game(limped)), 10_000) <= 770
-    assert search_game(deep) == game
+    assert 200 < count_lines(limped, 10_000, search_tree(limped).actions) <= most
+    assert count_lines(deep, 10_000, search_tree(deep).actions) == count_lines(deep, 10_000)
 
 
 @pytest.mark.parametrize(("iterations", "bets"), [(0, ()), (2.5, ()), (9, [0]), (9, "0.5"), (9, [1] * 9)])

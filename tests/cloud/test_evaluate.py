@@ -50,6 +50,15 @@ def test_an_array_and_its_combiner_get_the_newest_checkpoint_and_the_runs_image(
     }
 
 
+def test_the_bots_bound_gets_its_settings_and_a_cap(account, trainer, trained):
+    result = trainer(*SUBMIT, "--search-iterations", "7", "--bets", "0.5,1200%", "--json")
+    _, shards, combine = account.jobs.values()
+    flags = ["--search", "--hands", "400", "--seed", "0", "--search-iterations", "7", "--bets", "0.5,1200.0%"]
+    assert shards["container"]["command"][2:] == [*flags, "--worker", "/2", "--threads", "4"]
+    assert combine["container"]["command"][2:] == [*flags, "--threads", "4"]
+    assert 0 < json.loads(result.out)["max_cost_usd"] < 1
+
+
 def planned(needs, ceiling=96):
     found = plan_workers(needs, "c7g", ceiling, 10_000, lambda _: True)
     return found.instance.name, found.threads, found.number

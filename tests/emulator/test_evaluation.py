@@ -31,9 +31,16 @@ def test_the_sharded_result_equals_a_local_one(cloud, tmp_path):
     assert len(shard_folder(open_store(cloud.location(RUN)), local["digest"]).list()) > queued["workers"]
 
     log = trainer("logs", RUN, "--evaluation").stdout
-    assert "[shards 1] This worker's shards are stored" in log
+    assert "[shards 1] This worker's share is stored" in log
     assert "[combine] Resuming: 0 shards are left" in log
     statements = statements_of(cloud.job(combine)["container"]["jobRoleArn"], cloud.resources())
     calls = [call for job_id in (f"{shards}:0", combine) for call in cloud.control("calls", job_id)]
     assert "PutObject" in {call["action"] for call in calls}
     assert [call for call in calls if not allows(statements, call)] == []
+
+    search = "--search-iterations", 4, "--hands", 6, "--bets", "0.3,1200%", "--json"
+    local = trainer("evaluate", tmp_path / "copy", *search).json
+    for job_id in trainer("evaluate", RUN, "--submit", *search).json["job_ids"].values():
+        assert cloud.wait_for_end(job_id)["status"] == "SUCCEEDED"
+    assert cloud.status(RUN)["search_evaluation"]["lower_bound_mbb"] == local["exploitability_mbb"]
+    assert "This takes" not in cloud.log(job_id)  # the workers left it nothing to solve

@@ -59,24 +59,24 @@ def test_what_shows_the_blueprint_says_so(command, files, arguments):
 
 @pytest.mark.parametrize(("options", "searches"), [([], True), (["--no-search"], False)])
 def test_play_searches_unless_told_not_to(command, files, monkeypatch, options, searches):
-    searched, search = [], Bot._search
-    monkeypatch.setattr(Bot, "_search", lambda *given: searched.append(given) or search(*given))
+    searched, search = [], Bot._solve
+    monkeypatch.setattr(Bot, "_solve", lambda *given: searched.append(given) or search(*given))
     assert command("play", files["leduc"], "--hands", 4, "--seed", 1, *options, typed="c\n" * 30).status == 0
     assert bool(searched) == searches
 
 
 def test_a_person_plays_the_search(command, files, monkeypatch):
-    searched, search = set(), Bot._search
+    searched, search = set(), Bot._solve
 
-    def noting(bot, hand, dealt):
-        searched.add((hand.street, bot._solves._settings))
-        return search(bot, hand, dealt)
+    def noting(bot, hand, *more):
+        searched.add((hand.street, bot._search))
+        return search(bot, hand, *more)
 
-    monkeypatch.setattr(Bot, "_search", noting)
+    monkeypatch.setattr(Bot, "_solve", noting)
     options = ("--search-iterations", 2, "--search-bets", 0.3, "-t", 1, "--phh", "hands.phhs")
     result = command("play", files["small"], "--hands", 12, "--seed", 1, *options, typed="c\n" * 100)
     assert (result.status, result.stderr) == (0, "")
-    assert searched == {(street, SearchSettings(2, (0.3,))) for street in (2, 3)}
+    assert searched == {(street, SearchSettings(2, (0.3,))) for street in (1, 2, 3)}
     histories = list(HandHistory.loads_all(Path("hands.phhs").read_text()))
     assert [sum(replayed(history).payoffs) for history in histories] == [0] * 12
 

@@ -19,6 +19,7 @@ from trainer.config import Game
 from trainer.jobs.display import Display
 from trainer.matches import slumbot
 from trainer.matches.acpc_game import dealers_game
+from trainer.poker.betting import table
 
 pytestmark = pytest.mark.long
 
@@ -54,7 +55,7 @@ def searching(options):
 
 @pytest.fixture
 def acpc(command, files):
-    def acpc(serve, *options, run="small", game=NO_LIMIT, completed=searching):
+    def acpc(serve, *options, run="deep", game=NO_LIMIT, completed=searching):
         Path("table.game").write_text(game)
         with listening(serve) as port:
             return command(
@@ -68,9 +69,10 @@ def acpc(command, files):
 def visit(command, files, monkeypatch):
     def visit(answer, *options, completed=searching):
         with serving(answer) as url:
-            return command("slumbot", files["small"], "--url", url, "--seed", 1, *completed(options))
+            return command("slumbot", files["deep"], "--url", url, "--seed", 1, *completed(options))
 
-    monkeypatch.setattr(slumbot, "GAME", slumbot.GAME.model_copy(update={"ranks": RANKS}))
+    for module in (slumbot, table):
+        monkeypatch.setattr(module, "SLUMBOT", table.SLUMBOT.model_copy(update={"ranks": RANKS}))
     return visit
 
 
@@ -91,9 +93,8 @@ def saying(*lines):
 
 
 def failure(result):
-    """The one line that follows the warning about the stacks."""
-    warning, line = result.stderr.splitlines()
-    assert (result.status, result.stdout, warning[:8], line[:6]) == (1, "", "warning:", "error:")
+    (line,) = result.stderr.splitlines()
+    assert (result.status, result.stdout, line[:6]) == (1, "", "error:")
     assert line.isprintable() and len(line) < 600
     return line
 
@@ -108,22 +109,39 @@ def check_record(result, deals, name):
 
 
 @pytest.mark.parametrize(
-    ("run", "hands", "options"), [("small", 120, ()), ("limit", 60, ()), ("small", 12, QUICK_SEARCH)]
+    ("run", "hands", "options"), [("deep", 120, ()), ("limit", 60, ()), ("deep", 12, QUICK_SEARCH)]
 )
 def test_a_dealer_gets_legal_moves_and_the_same_score(acpc, files, run, hands, options):
     deals = [Deal(number, RANKS, limit=run == "limit") for number in range(hands)]
     result = acpc(dealer(deals), "--json", *options, run=run, game=LIMIT if run == "limit" else NO_LIMIT)
     check_record(result, deals, files[run])
-    assert ("caps on raises" if run == "limit" else "200bb at the table and 10bb in the run") in result.stderr
+
+
+@pytest.mark.parametrize("options", [(), (*QUICK_SEARCH, "--seconds", 1000)])
+def test_stacks_may_differ(acpc, options):
+    def serve(connection):
+        saying(b"MATCHSTATE:1:0:r200r8800:|AsAd\r\n")(connection)
+        answers.append(connection.recv(100).decode().rpartition(":")[2].strip())
+        connection.sendall(b"MATCHSTATE:1:0:r200r8800r17400c///:KsKd|AsAd/AhAcTd/Jc/Jd\r\n")
+
+    answers = []
+    result = acpc(serve, "--json", *options, game=NO_LIMIT.replace("20000 20000", "9000 30000")).json
+    (history,) = HandHistory.loads_all(Path(result["phh"]).read_text())
+    assert answers[0] in ("c", "r17400")  # the dealer's least raise, though only 9,000 can be called
+    assert (result["chips"], history.starting_stacks, list(replayed(history).payoffs)) == (
+        9000,
+        [9000, 30_000],
+        [-9000, 9000],
+    )
 
 
 def test_slumbot_gets_legal_moves_and_the_same_score(visit, files):
-    check_record(visit(server := Slumbot(RANKS), "--hands", 100, "--json"), server.deals, files["small"])
+    check_record(visit(server := Slumbot(RANKS), "--hands", 100, "--json"), server.deals, files["deep"])
 
 
 def test_the_search_plays_slumbot(visit, files):
     result = visit(server := Slumbot(RANKS), "--hands", 10, "--json", *QUICK_SEARCH)
-    check_record(result, server.deals, files["small"])
+    check_record(result, server.deals, files["deep"])
     assert any(len(deal.streets) > 2 and deal.streets[2] for deal in server.deals)
 
 
@@ -138,29 +156,29 @@ def test_a_visitor_searches_unless_told_not_to(name, acpc, visit, monkeypatch):
         return set(asked)
 
     asked, build = [], Bot.__init__
-    monkeypatch.setattr(Bot, "__init__", lambda *given: asked.append(given[4].iterations) or build(*given))
+    monkeypatch.setattr(Bot, "__init__", lambda *given: asked.append(given[2].iterations) or build(*given))
     assert (max(play()), play("--no-search")) == (DEFAULT_ITERATIONS, set())
 
 
 def test_the_result_is_shown_as_it_grows(visit, monkeypatch):
     monkeypatch.setattr(Display, "progress", lambda _, text, *__: say(text))
     result = visit(Slumbot(RANKS), "--hands", 3)
-    _, first, second, last = result.stderr.splitlines()
+    first, second, last = result.stderr.splitlines()
     assert "(1 hand, " in first and "±" in second and "(95% interval, 3 hands, " in last
     assert result.stdout.splitlines()[0].endswith(f" against Slumbot: {last}")
 
 
 def test_the_search_is_compiled_before_the_table_is_reached(visit, monkeypatch):
-    events, search = [], Bot._search
-    monkeypatch.setattr(Bot, "_search", lambda *arguments: events.append("search") or search(*arguments))
+    events, search = [], Bot._solve
+    monkeypatch.setattr(Bot, "_solve", lambda *arguments: events.append("search") or search(*arguments))
     visit(lambda *_: events.append("request"), *QUICK_SEARCH)
     assert (events[0], events[-1]) == ("search", "request")
 
 
 def test_the_default_tables_and_the_dealers_small_decks(acpc):
-    assert dealers_game(None, Game()).game == Game(blinds=(50, 100), stack_depth=200)
+    assert table.seated(table.SLUMBOT, dealers_game(None, Game()).game) is table.SLUMBOT
     limit = Game(blinds=(5, 10), limit_bets=(10, 10, 20, 20), max_raises_per_street=4)
-    assert dealers_game(None, limit).game == limit
+    assert table.seated(limit, dealers_game(None, limit).game) is limit
     result = acpc(saying(b"MATCHSTATE:0:0:rc/rc:Qs|Ah/Qh\r\n"), "--json", run="leduc", game=LEDUC).json
     assert (result["chips"], result["ci95_mbb"], result["phh"]) == (7, None, None)
 
@@ -190,11 +208,11 @@ def test_a_silent_or_absent_table_gets_one_line_and_leaves_no_file(acpc, visit, 
     assert "before the first hand" in failure(acpc(saying()))
     assert "said nothing for 1 s" in failure(acpc(lambda each: each.makefile().read(), "--timeout", 1))
     host, port = closed.getsockname()
-    assert "cannot connect" in failure(command("acpc", files["small"], host, port, "--game", "table.game"))
+    assert "cannot connect" in failure(command("acpc", files["deep"], host, port, "--game", "table.game"))
     url = f"http://{host}:{port}"
-    assert "Connection refused" in failure(command("slumbot", files["small"], "--url", url))
+    assert "Connection refused" in failure(command("slumbot", files["deep"], "--url", url))
     closed.listen()
-    assert "said nothing for 1 s" in failure(command("slumbot", files["small"], "--url", url, "--timeout", 1))
+    assert "said nothing for 1 s" in failure(command("slumbot", files["deep"], "--url", url, "--timeout", 1))
     assert [path.name for path in tmp_path.iterdir()] == ["table.game"]
 
 
@@ -242,13 +260,13 @@ def test_bad_input_is_refused_before_connecting(command, files, closed):
 
     def refusal(game, *options):
         Path("table.game").write_text(game)
-        return error_line(command("acpc", files["small"], host, port, "--game", "table.game", *options))
+        return error_line(command("acpc", files["deep"], host, port, "--game", "table.game", *options))
 
-    assert "game.ranks is TJQKA in the run" in error_line(command("acpc", files["small"], host, port))
-    assert "game.ranks" in error_line(command("slumbot", files["small"], "--url", f"http://{host}:{port}"))
-    assert "--url is" in error_line(command("slumbot", files["small"], "--url", f"{host}:{port}"))
+    assert "game.ranks is TJQKA in the run" in error_line(command("acpc", files["deep"], host, port))
+    assert "game.ranks" in error_line(command("slumbot", files["deep"], "--url", f"http://{host}:{port}"))
+    assert "--url is" in error_line(command("slumbot", files["deep"], "--url", f"{host}:{port}"))
     assert "needs numPlayers to be 2" in refusal(NO_LIMIT.replace("numPlayers = 2", "numPlayers = 3"))
-    assert "unequal stacks" in refusal(NO_LIMIT.replace("20000 20000", "20000 10000"))
+    assert "game.stack_depth=20 " in refusal(NO_LIMIT.replace("20000 20000", "20000 2000"))
     assert "the run plays no-limit" in refusal(LIMIT)
     assert "cannot read absent" in refusal("", "--game", "absent")
     assert "being read" in refusal(NO_LIMIT, "--phh", "table.game", "--force")
@@ -269,10 +287,10 @@ def test_a_signal_prints_the_result_and_keeps_the_hands(files, tmp_path, number,
     with (
         listening(serve) as port,
         Process(
-            "acpc", files["small"], "127.0.0.1", port, "--game", game, "--phh", file, "--json", "--no-search"
+            "acpc", files["deep"], "127.0.0.1", port, "--game", game, "--phh", file, "--json", "--no-search"
         ) as process,
     ):
         process.wait_until(answered.is_set)
         result = process.stop(number)
-    assert (result.status, result.json["chips"], len(result.stderr.splitlines())) == (status, 50, 2)
+    assert (result.status, result.json["chips"], len(result.stderr.splitlines())) == (status, 50, 1)
     assert len(list(HandHistory.loads_all(file.read_text()))) == 1

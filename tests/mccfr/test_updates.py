@@ -10,7 +10,7 @@ from tests import games
 from tests.mccfr import twin
 from trainer.blueprint.mccfr.schedule import settings_at
 from trainer.blueprint.mccfr.solver import Solver
-from trainer.blueprint.strategy.decision_point import find_decision_point
+from trainer.blueprint.strategy.decision_point import DecisionFinder
 from trainer.poker.betting.rules import Kind
 from trainer.poker.cards.boards import find_board
 from trainer.poker.cards.evaluator import hand_value
@@ -63,7 +63,7 @@ def exact_leduc_regrets(config, solver, traverser):
         if hand.kind == Kind.SHOWDOWN:
             lead = hand_value(cards[traverser] | cards[2]) - hand_value(cards[1 - traverser] | cards[2])
             return hand.stakes[0] * np.sign(lead)
-        spot = find_decision_point(game, solver.tables.tree, history)
+        spot = DecisionFinder(game, solver.tables.tree).find(history)
         board, permutation = find_board(buckets.deck, buckets.boards, np.array([0, cards[2]][: hand.street + 1]))
         column = buckets.deck.permuted_hands[permutation, buckets.deck.hands.tolist().index(cards[hand.player])]
         start = spot.rows[0].row + spot.rows[0].stride * (buckets.first_bucket[board] + buckets.table[board, column])
@@ -127,7 +127,7 @@ def test_a_wrongly_pruned_action_comes_back():
     config = games.config_of(games.LEDUC, pruning=True)
     solver = games.solver_of(config)
     solver.run(200)
-    opening = find_decision_point(config.game, solver.tables.tree, "").rows[0]
+    opening = DecisionFinder(config.game, solver.tables.tree).find("").rows[0]
     raise_with_king = opening.row + 2 * opening.stride + 1
     solver.regrets[raise_with_king] = -20 * solver.regrets.max()
     solver.run(8000)

@@ -39,7 +39,7 @@ def solution():
 @pytest.fixture
 def thinned(monkeypatch):
     """The same spot, as if it were large."""
-    monkeypatch.setattr(quick, "_RIVER_ENTRIES", 0)
+    monkeypatch.setattr(quick, "RIVER_ENTRIES", 0)
     solution = trainer.solve(SPOT, quick=True, threads=1)
     assert solution._result.layout.streets[1].decisions["r10c/"].actions == ["c", "r38"]
     return solution

@@ -79,7 +79,7 @@ def policy_at(blueprint, hole, board, history):
 
 
 def exact_evs(blueprint, history, hole, flop, totals, mend=True):
-    hand, cards, board = blueprint._find_point(history).state, sum(parse_cards(hole)), (0, sum(parse_cards(flop)))
+    hand, cards, board = blueprint._points.find(history).state, sum(parse_cards(hole)), (0, sum(parse_cards(flop)))
     hands, seat, policy = deck_of(hand.game).hands, hand.player, functools.partial(policy_at, blueprint)
     weights = blueprint.reach(flop, history, 1 - seat) * (hands & cards == 0)
     others = dict(zip(hands.tolist(), weights / weights.sum(), strict=True))

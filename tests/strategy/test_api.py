@@ -1,7 +1,6 @@
 """What a bot sees: classes of hands, `act`, `reach` and `state`."""
 
 import collections
-import functools
 import random
 import runpy
 import sys
@@ -13,7 +12,7 @@ import trainer
 from tests import games
 from tests.processes import ROOT
 from trainer.blueprint.strategy import mappings
-from trainer.blueprint.strategy.decision_point import DecisionFinder, find_decision_point
+from trainer.blueprint.strategy.decision_point import DecisionFinder
 
 GAME = {"ranks": "TJQKA", "stack_depth": 50, "bet_sizes": [0.5, 1.0]}
 BUCKETS = {"flop_buckets": 8, "turn_buckets": 8, "river_buckets": 8}
@@ -117,7 +116,7 @@ def test_many_off_tree_bets_keep_the_likeliest_mappings():
     for _ in range(9):
         stake = max(round(1.45 * stake), deep.state(history).raises[0])
         history += f"r{stake}"
-    assert len(find_decision_point(deep._game, deep._profile.tree, history).mappings) == mappings.MAX_MAPPINGS
+    assert len(DecisionFinder(deep._game, deep._profile.tree).find(history).mappings) == mappings.MAX_MAPPINGS
     assert sum(deep.policy("2", "", history).values()) == pytest.approx(1)
 
 
@@ -130,7 +129,10 @@ def test_remembered_betting_never_changes_an_answer(strategy):
         return spot.state, spot.actions, spot.mappings.tolist()
 
     dice, game, tree = random.Random(1), strategy._game, strategy._profile.tree
-    remembering, plain = DecisionFinder(game, tree).find, functools.partial(find_decision_point, game, tree)
+    remembering, plain = (
+        DecisionFinder(game, tree).find,
+        lambda history: DecisionFinder(game, tree).find(history.upper()),
+    )
     for _ in range(3000):
         history = "".join(dice.choices(["c", "c", "c/", "c/", "r5", "r05", "r50", "r100", "r"], k=dice.randrange(6)))
         assert outcome(remembering, history) == outcome(plain, history)

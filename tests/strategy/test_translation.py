@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from tests import games
@@ -25,6 +26,17 @@ def test_a_bet_between_two_sizes_mixes_them_pseudo_harmonically(strategy):
     for word in "fc":
         assert between[word] == pytest.approx(share * half[word] + (1 - share) * whole[word])
     assert list(between) == ["f", "c", "r48", "r72", "r600"]  # the same fractions of the real pot
+
+
+def test_a_bet_above_every_size_is_a_shove_only_to_the_weaker_hands(strategy):
+    modest, shove = (strategy.policies(history=line)[1][:, 0] for line in ("r30", "r600"))
+    as_to_a_shove = []
+    for total in (40, 100, 400):
+        folds = strategy.policies(history=f"r{total}")[1][:, 0]
+        assert np.all(np.isclose(folds, modest) | np.isclose(folds, shove))
+        assert folds[strategy.hands.index("AsAd")] == pytest.approx(modest[strategy.hands.index("AsAd")])
+        as_to_a_shove.append(np.mean(~np.isclose(folds, modest)))
+    assert 0 < as_to_a_shove[0] < 0.5 < as_to_a_shove[1] < as_to_a_shove[2]
 
 
 def test_a_bet_below_every_size_lies_between_a_check_and_the_smallest(strategy):

@@ -14,6 +14,9 @@ from trainer.blueprint.strategy.mappings import MAX_MAPPINGS
 from trainer.poker.betting.offers import offered_actions
 from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.boards import find_board
+from trainer.poker.cards.deck import deck_of
+from trainer.poker.cards.notation import parse_cards
+from trainer.poker.cards.strength import hand_strength
 from trainer.poker.notation.history import replay
 
 CARDS = {"ranks": "JQKA", "suits": 2, "hole_cards": 1, "board_cards": [0, 1, 1]}
@@ -72,7 +75,7 @@ def stored_row(strategy, state):
 @functools.cache
 def bucket_on(strategy, street):
     buckets = strategy._profile.buckets
-    hand, dealt = strategy._read(HOLE, BOARD[street], "cc/" * street)[1:]
+    hand, dealt = strategy._read(strategy._game, HOLE, BOARD[street], "cc/" * street)[1:]
     board, permutation = find_board(buckets.deck, buckets.boards, np.array(dealt))
     return int(buckets.first_bucket[board]) + int(buckets.table[board, buckets.deck.permuted_hands[permutation, hand]])
 
@@ -84,11 +87,13 @@ def test_the_policy_is_the_twins(name):
     for line in random_lines(strategy._game, 100):
         mappings = {(line[0], False): 1.0}
         for before, real in itertools.pairwise(line):
+            hole, board = (sum(parse_cards(each)) for each in (HOLE, BOARD[real.street]))
+            answering = twin.step(mappings, before, real, hand_strength(deck_of(real.game), hole, board, False))
             mappings = twin.step(mappings, before, real)
             if len(mappings) > MAX_MAPPINGS:
                 break
             policy = strategy.policy(HOLE, BOARD[real.street], real.history)
-            assert policy == pytest.approx(twin.policy(mappings, real, in_tree)), real.history
+            assert policy == pytest.approx(twin.policy(answering, real, in_tree)), real.history
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -125,7 +130,7 @@ def test_each_street_begins_at_the_nearest_pot(name, slack):
     openings = [real for line in random_lines(strategy._game, 100) for real in line if real.street and not real.acted]
     assert len(openings) > 50
     for real in openings:
-        read = tree[strategy._find_point(real.history).mappings["node"]]
+        read = tree[strategy._points.find(real.history).mappings["node"]]
         best = min(max(each.pot, real.pot) / min(each.pot, real.pot) for each in twin.openings(real.street))
         assert set(read["street"]) == {real.street}
         assert np.maximum(2 * read["stake"] / real.pot, real.pot / (2 * read["stake"])).max() <= slack * best

@@ -68,7 +68,7 @@ def test_it_beats_a_min_bettor_who_never_folds(strategy):
 def test_a_four_bet_is_not_read_as_all_in(strategy):
     four_bet, all_in = (share_of_range(strategy, "f", "", f"r6r18r{total}") for total in (40, 200))
     assert four_bet < 0.9 * all_in
-    assert strategy._profile.tree["stake"][strategy._find_point("r6r18r40").mappings["node"]].max() <= 40
+    assert strategy._profile.tree["stake"][strategy._points.find("r6r18r40").mappings["node"]].max() <= 40
     aces = strategy.policy("AsAd", history="r6r18r40")
     assert list(aces) == ["f", "c", "r200"]
     assert aces["f"] < 0.02

@@ -94,7 +94,7 @@ class Twin:
         ]
         return min(able, key=lambda each: ratio(each, real_stake), default=None)
 
-    def map_raise(self, hand, before, after):
+    def map_raise(self, hand, before, after, strength):
         if not self.raises(hand) or stake(hand) > MOST_DRIFT * stake(before):
             other = self.raiser(hand, 1, stake(before))
             if other is None:
@@ -114,10 +114,12 @@ class Twin:
         mappings.insert(0, (0, self.no_bet(hand, mappings[0][1][0])))
         (a, lower), (b, upper) = next(pair for pair in itertools.pairwise(mappings) if asked < pair[1][0])
         chance = (b - asked) * (1 + a) / ((b - a) * (1 + asked))
+        if b == largest[0]:
+            return [(lower if strength >= 1 - chance / (1 + a * (1 - chance)) else upper, 1)]
         return [(lower, chance), (upper, 1 - chance)]
 
-    def step(self, mappings, before, after):
-        """The chance of each (decision, free) after one more real action."""
+    def step(self, mappings, before, after, strength=1):
+        """The chance of each (decision, free) after one more real action. The betting goes on from a strong hand's."""
         following = Counter()
         for (hand, _), chance in mappings.items():
             if after.street > before.street:
@@ -125,7 +127,7 @@ class Twin:
             elif stake(after) == stake(before):
                 following[self.no_bet(hand, (self.raises(hand) or [hand])[0])] += chance
             else:
-                for mapping, share in self.map_raise(hand, before, after):
+                for mapping, share in self.map_raise(hand, before, after, strength):
                     following[mapping] += chance * share
         return following
 

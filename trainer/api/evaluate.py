@@ -203,7 +203,11 @@ def _evaluate_search(location: str, search: SearchSettings, options: EvaluationO
     else:
         folders = [trained.store.child(name)] if trained.store else []
         won = lower_bound(bot, bound, folders if options.share else [*folders, CacheStore(name)], options.share)
-    settings: dict[str, Any] = {"search_iterations": search.iterations, "search_bets": list(search.bets), "extra_bets": extra_bets}
+    settings: dict[str, Any] = {
+        "search_iterations": search.iterations,
+        "search_bets": list(search.bets),
+        "extra_bets": extra_bets,
+    }
     if options.share:
         return EvaluationResult(
             method="lbr", digest=trained.digest, iterations=trained.iterations, search=True, **settings

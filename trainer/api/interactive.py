@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from trainer.api.load import load_player, load_solution
 from trainer.blueprint.strategy import Strategy
 from trainer.blueprint.strategy.loading import BOT, is_solution, kind_at
+from trainer.blueprint.strategy.strategy import deadline_in
 from trainer.bot.settings import SearchSettings
 from trainer.cloud.locate import resolve_run
 from trainer.errors import InputError
@@ -27,8 +28,9 @@ def load_for_query(
     return load_player(location, None if is_chart and not is_asked and kind_at(location) != BOT else search, threads)
 
 
-def open_table(run: str, seed: int, search: SearchSettings | None, threads: int | None) -> Table:
+def open_table(run: str, seed: int, search: SearchSettings | None, threads: int | None, seconds: float | None) -> Table:
+    deadline_in(seconds)  # refuses a bad one
     player = load_player(run, search, threads)
-    table = Table(player._own_game(), player, seed)
+    table = Table(player._own_game(), player, seed, seconds)
     player._warm_up()
     return table

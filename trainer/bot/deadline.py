@@ -10,15 +10,14 @@ import numpy as np
 
 from trainer.bot.trees import search_tree
 from trainer.kernel.arrays import Floats
-from trainer.poker.betting.offers import offered_actions
-from trainer.poker.betting.rules import BettingState, action_between
+from trainer.poker.betting.rules import BettingState
 from trainer.poker.cards.deck import deck_of
 from trainer.poker.cards.strength import hand_strength
 from trainer.range_solver.quick import RIVER_ENTRIES
 from trainer.range_solver.solver import RangeSolver
 from trainer.range_solver.subgame import is_sampled
 
-_WORK = (0, 1, 8, 24)  # of a solve, by the streets that it covers
+_WORK = (0.0, 1.0, 6.0, 30.0)  # of a solve, by the streets that it covers
 _ENOUGH_ITERATIONS = 40  # with fewer, a smaller tree plays better
 _TO_PREPARE, _TO_FINISH = 10, 5  # in iterations
 _WORTH_TIMING = 1_000_000  # entries
@@ -52,12 +51,12 @@ class Pace:
 
 def share_of_time(line: Sequence[BettingState]) -> float:
     """For the solve from the first of these states. The last is to be answered, and others may need solves too."""
-    starts = [line[0]]
+    work = [_WORK[line[0].game.streets - line[0].street]]
     for before, state in itertools.pairwise(line):
-        is_new_street = state.street > before.street and is_sampled(state.game, before.street)
-        if is_new_street or action_between(before, state) not in offered_actions(before):
-            starts.append(state)
-    work = [_WORK[state.game.streets - state.street] for state in starts]
+        if state.street > before.street and is_sampled(state.game, before.street):
+            work.append(_WORK[state.game.streets - state.street])
+        elif state.bets > before.bets:  # the tree may lack it
+            work.append(_WORK[state.game.streets - state.street] / 3)
     return work[0] / sum(work)
 
 

@@ -3,8 +3,8 @@
 import contextlib
 import functools
 import math
-from typing import NamedTuple, TypeVar
 from fractions import Fraction
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,8 +22,8 @@ from trainer.threads import map_ranges
 PAIRS, MARGINS, COOLERS = range(3)
 
 _KIND, _VERSION = "equities", 1
-_BOARDS_A_TASK = 1024  # few enough for 32-bit sums
-_STEPS = 64  # of a cooler's weight
+_BOARDS_A_TASK = 512  # few enough for 32-bit sums
+_STEPS = 256  # of a cooler's weight
 _WORTH_CACHING = 20_000  # boards
 _Share = TypeVar("_Share", Fraction, Floats)
 

@@ -7,6 +7,7 @@ gives nothing away to hands that would have played otherwise, and needs no guess
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _LIMITS = Limits(bets=2, raises=1, cap=3)
 # Shares of the opponent's range before its bet.
 _SPREAD_EVENLY = 0.1  # added over all hands
 _ALWAYS_BETTING = 0.001  # far fewer than the hands that are strong enough to shove 100 big blinds
+_COMMON_BET = 0.02  # from here on, the answer to it is taken to be well trained
 _AS_EXPECTED = 0.5  # of the hands that the strategy so far has make this bet
 
 _LEAST_WEIGHT = 1e-6  # of a hand of the bot's
@@ -73,14 +75,15 @@ class Preflop:
 
     def answer(self, position: Position, state: BettingState) -> tuple[list[str], Floats]:
         if position.solve:
-            return position.solve[state.history]
+            actions, by_class = position.solve[state.history]
+            return actions, by_class[self.equities.class_of]
         return self.blueprint._answer(state, _NO_BOARD, 0, len(self.blueprint.hands))
 
     def chance_of(self, position: Position, before: BettingState, after: BettingState) -> Floats:
         """[hand] that the player to act takes this step, or else the one most like it."""
         if not position.solve:
             return self.blueprint._chance_of(before, after, _NO_BOARD)
-        actions, strategy = position.solve[before.history]
+        actions, strategy = self.answer(position, before)
         return strategy[:, action_like(actions, before, after)]
 
     def _first(self, start: BettingState) -> Position:
@@ -102,9 +105,13 @@ class Preflop:
             return self._solved(state, seat, own, Gadget(possible, 0 * possible, 0 * possible))
         actions, strategy = self.answer(earlier, before)
         fixed, word = _ALWAYS_BETTING * possible, action_between(before, state)
-        if word in actions:
-            fixed += _AS_EXPECTED * whole * strategy[:, actions.index(word)]
         alternative = self._values(earlier, before, actor, own)
+        if word in actions:
+            expected = whole * strategy[:, actions.index(word)]
+            # The blueprint has learnt to answer a bet that it often makes, and that is a better guide than the model.
+            trust = min(math.fsum(expected) / _COMMON_BET, 1)
+            alternative = (1 - trust) * alternative + trust * self._values(earlier, state, actor, own)
+            fixed += _AS_EXPECTED * expected
         return self._solved(state, seat, own, Gadget(fixed, possible - fixed, alternative))
 
     def _holds(self, earlier: Position, before: BettingState, state: BettingState, seat: int) -> bool:

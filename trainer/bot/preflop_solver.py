@@ -27,7 +27,7 @@ _ITERATIONS = 1000
 _LEAST_REACH = 1e-12  # so that a hand that never comes to a decision has an average there
 _DECIMALS = 3
 
-Policies = dict[str, tuple[list[str], Floats]]  # by history: the actions, and [hand, action] their probabilities
+Policies = dict[str, tuple[list[str], Floats]]  # by history: the actions, and [class, action] their probabilities
 
 
 class _Tree(NamedTuple):
@@ -55,13 +55,13 @@ def leaf_factors(state: BettingState, seat: int) -> Floats:
     if state.kind == Kind.FOLD:
         return np.array([-stake if state.player == seat else stake, 0.0, 0.0])
     position = -_POSITION if state.player == seat else _POSITION
-    return np.array([position * share, 1 + _MARGINS * share, _COOLERS * share]) * float(stake)
+    return np.array([stake * factor for factor in (position * share, 1 + _MARGINS * share, _COOLERS * share)])
 
 
 def solve_preflop(
     equities: Equities, start: BettingState, offer: Offer, seat: int, own: Floats, gadget: Gadget
 ) -> tuple[Policies, Floats]:
-    """For `seat`, whose range is `own`. Also returns the opposing range that the gadget lets in. All are by hand."""
+    """For `seat`, whose range is `own`. Also returns the opposing range that the gadget lets in. Ranges are by hand."""
     states, actions = [start], []
     for state in states:
         actions.append([] if state.finished or state.street else offer(state))
@@ -87,7 +87,7 @@ def solve_preflop(
         if words:
             average = tree.average[first : first + len(words)]
             shares = (average / average.sum(axis=0)).round(_DECIMALS)  # which drops the traces of early iterations
-            policies[state.history] = words, (shares / shares.sum(axis=0)).T[equities.class_of]
+            policies[state.history] = words, (shares / shares.sum(axis=0)).T
     return policies, entering.range_of(entering.average)[equities.class_of]
 
 

@@ -36,10 +36,9 @@ from trainer.range_solver.subgame import Settings, Subgame, has_many_draws
 
 # Shares of a range.
 FLOOR = 0.01  # added over all hands, on the flop
-SPREAD_EVENLY = 0.1  # the same, for the opponent in the later solves
-CHOSEN = 1.0  # at most this much more on the turn, over all hands, by the gadget
+SPREAD_EVENLY = 0.05  # the same, for the opponent in the later solves
+CHOSEN = 0.5  # at most this much more on the turn, over all hands, by the gadget
 ALWAYS_BETTING = 0.05  # taken to make a bet outside the tree, whether that pays or not
-FIXED, GIFTS = 1.0, 0
 
 _LEAST_WEIGHT = 1e-6  # of a hand of the bot's: it is asked about hands that it would never bring here
 _CACHE_BYTES = 600_000_000
@@ -92,7 +91,7 @@ class Solves:
             cards, earlier = dealt[: state.street + 1], solve
             key = state.game, cards, state.history, seat if earlier or preflop.solve else None
             solve = self._cache.get((*key, False)) if not earlier or earlier.seconds == math.inf else None
-            seconds = (deadline - time.monotonic()) * share_of_time(line[steps - 1 :]) if not solve else 0
+            seconds = max(deadline - time.monotonic(), 0) * share_of_time(line[steps - 1 :]) if not solve else 0
             if not solve and deadline < math.inf and (hurried := self._cache.get((*key, True))):
                 # One that has been played by is kept, unless there is now far more time for it.
                 solve = hurried if 4 * hurried.seconds >= seconds else None
@@ -149,18 +148,7 @@ def _task(preflop: Position, earlier: Solve | None, dealt: Deal, line: Sequence[
     expected, whole = ranges[1 - seat], reach[seat].sum()
     if is_new_street and whole and len(earlier.result.strategies) > 1:
         values = turn_values(earlier.result, dealt, state, reach, 1 - seat)
-        if GIFTS:
-            from trainer.poker.cards.matchups import unblocked_reach
-            from trainer.range_solver.resolving import _reach_and_gifts
-
-            values = values + GIFTS * _reach_and_gifts(earlier.result, dealt[:-1], line, reach)[1][
-                1 - seat
-            ] * unblocked_reach(deck_of(state.game), reach[seat])
-        return _Task(
-            ranges,
-            seat,
-            Gadget(FIXED * expected, (1 - FIXED) * expected + CHOSEN / (1 + SPREAD_EVENLY) * evenly, values / whole),
-        )
+        return _Task(ranges, seat, Gadget(expected, CHOSEN * evenly, values / whole))
     if is_new_street or before.player == seat or not whole:
         return _Task(ranges, seat, Gadget(expected, nothing, nothing))
     return _Task(ranges, seat, Gadget(ALWAYS_BETTING * expected, (1 - ALWAYS_BETTING) * expected, values / whole))

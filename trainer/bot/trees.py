@@ -14,6 +14,7 @@ from trainer.range_solver.thinning import ONE_SIZE, Limits, thinned_actions
 # Of a table. On 52 cards these allow about 700 betting lines on the flop and 770 on the turn. They do not depend on
 # the machine.
 _FLOP_ENTRIES, _TURN_ENTRIES, _MOST_LINES = 110_000_000, 40_000_000, 2_000
+_MAX_ALL_IN_POTS = 8  # a larger all-in slows convergence, and its own solve is tiny
 
 _WHOLE, _ONE_RAISE, _ONE_BET, _CHECKS = Limits(), Limits(raises=1, cap=2), ONE_SIZE._replace(cap=1), Limits(cap=0)
 _TWO_SIZES = ONE_SIZE._replace(bets=2)
@@ -55,7 +56,9 @@ class SearchTree(NamedTuple):
                 game=game.model_copy(update={"max_raises_per_street": caps}) if game.stack else game
             )
             limits = limits._replace(cap=limits.cap + start.bets)
-        actions = thinned_actions(offering, limits)
+        actions = thinned_actions(offering, limits, _MAX_ALL_IN_POTS if state.street else None)
+        if actions == ["c"]:  # all-in may be the one way to bet
+            actions = thinned_actions(offering, limits)
         is_played = state.street == start.street or not is_sampled(game, start.street)
         if not (self.extra_bets and is_played and game.stack and "c" in actions) or state.bets:
             return actions

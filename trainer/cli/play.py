@@ -13,6 +13,7 @@ from trainer.cli.options import (
     SearchBets,
     SearchIterations,
     SearchUnlessTold,
+    Seconds,
     Threads,
     TrainedRun,
     bots_settings,
@@ -43,6 +44,7 @@ def play(
     search: SearchUnlessTold = None,
     search_iterations: SearchIterations = None,
     search_bets: SearchBets = "",
+    seconds: Seconds = None,
     threads: Threads = None,
 ) -> None:
     """Play against a run, heads-up in the terminal."""
@@ -52,7 +54,7 @@ def play(
 
     settings = bots_settings(search, search_iterations, search_bets)
     dealing = random.randrange(10**9) if seed is None else seed
-    table = abandonable(lambda: open_table(run, dealing, settings, threads))
+    table = abandonable(lambda: open_table(run, dealing, settings, threads, seconds))
     with HandFile(table.game, phh, [run], force) as file:
         print(play_text.welcome(table, inert(run), dealing))
         try:

@@ -22,8 +22,8 @@ def deal_cards(game: Game, dice: random.Random) -> tuple[list[int], list[int]]:
 class Table:
     """Call `deal`, then `play` until `hand` is finished. Stacks are full again for each hand."""
 
-    def __init__(self, game: Game, strategy: Strategy, seed: int) -> None:
-        self.game, self._strategy, self._seed = game, strategy, seed
+    def __init__(self, game: Game, strategy: Strategy, seed: int, seconds: float | None = None) -> None:
+        self.game, self._strategy, self._seed, self._seconds = game, strategy, seed, seconds
         self.hands_played = self.chips = 0  # the person's winnings
         self.deal()
 
@@ -53,7 +53,7 @@ class Table:
 
     def strategys_action(self) -> str:
         hole, board = card_text(self.holes[self.state.player]), "".join(map(card_text, self.shown_board))
-        return self._strategy.act(hole, board, self.state.history, rng=self._dice)
+        return self._strategy.act(hole, board, self.state.history, seconds=self._seconds, rng=self._dice)
 
     def play(self, action: str) -> None:
         """An ACPC word, for whoever is to act. An illegal one changes nothing."""

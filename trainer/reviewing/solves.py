@@ -28,7 +28,6 @@ from trainer.reviewing.blueprint import Blueprint, Options
 ITERATIONS = (150, 1500)  # on the turn and on the river, where they are far cheaper
 TREMBLE = 0.005  # of an action that puts in up to a pot; of a larger one, less in proportion
 
-_MAX_ALL_IN_POTS = 10  # a larger all-in slows convergence, and is in the tree only where it was played
 _STEPS_A_SOLVE = 6  # which bounds the tree in a war of raises
 
 
@@ -119,8 +118,6 @@ def _offer_with_bets(blueprint: Blueprint, steps: Sequence[RecordedMove]) -> Off
     def offer(state: BettingState) -> list[str]:
         actions, game, stake = tree.actions(state), state.game, max(state.stakes)
         totals = {stake_after(state, action) for action in actions}
-        if game.stack and game.stack - stake > _MAX_ALL_IN_POTS * 2 * stake:
-            totals.discard(game.stack)
         if step := played.get(state.history):
             totals = totals - {blueprint.same_size(state, step.total, sorted(totals))} | {step.total}
         return [action_word(game, stake, total) for total in sorted(totals)]
