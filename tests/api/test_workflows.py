@@ -117,7 +117,6 @@ def test_other_threads_may_call():
         ("evaluate", {"bets": [-1]}),
         ("evaluate", {"bets": "0.5"}),
         ("evaluate", {"seed": -1}),
-        ("evaluate", {"search": True, "submit": True}),
         ("export", {"format": "csv"}),
         ("export", {"depth": 1}),
         ("export", {"seat": 2, "format": "ranges"}),

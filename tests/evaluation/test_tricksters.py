@@ -33,6 +33,8 @@ RULES = {
     "tiny-bets": {"": "r20", "r50c/": "r70", "r50c/r60": "r84", "r50c/r70r150": "c", "r50c/r173": "f"},
     "overbets": {"": "r60", "r50c/": "r300", "r50c/r100": "r600", "r50c/r300r600": "f", "r200c/": "r1000"},
     "limp-raise": {"": "c", "cr40": "r100", "c": "r25", "r50c/": "c", "r50c/cr100": "r250", "cr40r100r200": "f"},
+    "big-opens": {"r30": "c", "r50r400": "f", "r50c/": "c", "r50c/r172": "c", "r50c/r173": "f"},
+    "flop-overbets": {"": "c", "r50c/": "r250", "r50c/c": "r250", "r50c/r100": "c", "r50c/cc/": "c", "r50c/r173": "f"},
 }
 
 
@@ -40,6 +42,12 @@ RULES = {
 def test_a_trickster_does_what_its_name_says(name):
     played = {history: built_in_action(BUILT_INS[name], replay(GAME, history), 0) for history in RULES[name]}
     assert played == RULES[name]
+
+
+@pytest.mark.parametrize("history", ["", "c"])
+def test_big_opens_are_from_four_to_ten_big_blinds(history):
+    opens = {built_in_action(BUILT_INS["big-opens"], replay(GAME, history), key) for key in range(100)}
+    assert opens == {f"r{total}" for total in range(40, 101, 10)}
 
 
 def watched(first, second, hands):
@@ -57,7 +65,8 @@ def steps_of(hand):
 def test_a_trickster_plays_legally_and_by_the_same_rule_in_a_match(name, game):
     for hand, _, _, seat in watched(BUILT_INS[name], arbitrary(game), 200)[1]:
         for before, word in steps_of(hand):
-            assert before.player != seat or word == built_in_action(BUILT_INS[name], [before], 0)
+            choices = (built_in_action(BUILT_INS[name], [before], key) for key in range(100))
+            assert before.player != seat or word in choices
 
 
 def half_trained(game, seed):

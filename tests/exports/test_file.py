@@ -148,7 +148,7 @@ class Trap:
 )
 def test_broken_and_foreign_files_are_refused(spoil, message, small_file, command):
     Path("file").write_bytes(spoil(small_file.read_bytes()))
-    assert message in error_line(command("query", "file", "--hole", "AsKd"))
+    assert message in error_line(command("query", "file", "--hole", "AsKd", "--no-search"))
     assert not Path("unpickled").exists()
 
 
@@ -183,7 +183,7 @@ def test_intact_files_that_cannot_be_played_are_refused(change, message, small_f
     file = {"kind": "strategy", "version": 1, "meta": good.meta, "arrays": {key: good.read(key) for key in good.shapes}}
     change(file)
     write_arrays(open_store(tmp_path), "file", **file)
-    assert message in error_line(command("query", "file", "--hole", "AsKd"))
+    assert message in error_line(command("query", "file", "--hole", "AsKd", "--no-search"))
 
 
 @pytest.mark.parametrize("form", ["strategy", "ranges"])

@@ -12,6 +12,7 @@ import trainer
 from tests.processes import cache_with_only_compiled_code
 from trainer.blueprint.strategy.file import StrategyDescription
 from trainer.blueprint.strategy.loading import load_trained
+from trainer.bot.file import BotDescription
 from trainer.cloud.submissions import Submission, Submissions, submitted_config
 from trainer.evaluation import shards
 from trainer.evaluation.best_response import BestResponse
@@ -26,7 +27,7 @@ from trainer.range_solver.flops.spot import _Description
 from trainer.runs.attempts import Attempt
 from trainer.runs.benchmarks import Benchmark
 from trainer.runs.checkpoints import CheckpointMeta, read_manifest
-from trainer.runs.evaluations import Evaluation, shard_folder
+from trainer.runs.evaluations import Evaluation, SearchEvaluation, shard_folder
 from trainer.runs.manifest import Manifest
 from trainer.runs.records import Record
 from trainer.runs.spend import Tariff
@@ -46,6 +47,7 @@ RECORDS = {
     "run/attempts/*.json": Attempt,
     "run/evaluations/*.json": Evaluation,
     "../v2/cloud-run/submissions/*.json": Submission,
+    "bot/evaluation.json": SearchEvaluation,
     "sweep/sweep.json": Sweep,
     "sweep/jobs/*.json": JobList,
     "benchmarks/*.json": Benchmark,
@@ -58,12 +60,13 @@ RECORDS = {
     "flops/solved/jobs/*.json": Shares,
 }
 UNUSED = {Calibration: ("opening_log_bytes", "log_bytes", "slowdowns")}  # of a cache that lasts a day
-IN_ARRAY_FILES = (CheckpointMeta, StrategyDescription, Summary, SolvePosition, _Description)
+IN_ARRAY_FILES = (BotDescription, CheckpointMeta, StrategyDescription, Summary, SolvePosition, _Description)
 ARRAYS = {
     "run/checkpoints/*": "checkpoint",
     "run/buckets/*": "buckets",
     "run/evaluations/*/*": "best-response shard",
     "run.strategy": "strategy",
+    "bot/depths.bot": "bot",
     "spot/flop.solution": "solution",
     "spot/flop.solution.ckpt": "solve checkpoint",
 }
@@ -91,7 +94,7 @@ def is_kept(stored, read):
 
 def test_every_kind_of_record_has_a_file():
     ours = {kind for kind in Record.__subclasses__() if kind.__module__.startswith("trainer.")}
-    assert ours == {*RECORDS.values(), *IN_ARRAY_FILES}
+    assert ours | {*Evaluation.__subclasses__()} == {*RECORDS.values(), *IN_ARRAY_FILES}
 
 
 @pytest.mark.parametrize(("pattern", "kind"), RECORDS.items())

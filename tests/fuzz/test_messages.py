@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from trainer.matches.scaling import Scale
 
 from tests.fuzz.damage import cut_or_flipped, fuzzed, spliced, value_or_one_line, with_wrong_value
 from tests.matches import tables
@@ -17,8 +16,10 @@ from trainer.config import Game
 from trainer.matches import acpc, slumbot
 from trainer.matches.acpc_game import dealers_game
 from trainer.poker.betting.rules import BettingState
+from trainer.poker.betting.table import seated
 from trainer.poker.cards.notation import RANKS
 from trainer.poker.notation.hand_files import read_files, records_in
+from trainer.poker.notation.history import replay
 from trainer.poker.notation.phh_writer import hand_text
 
 NUMBERS = ["0", "1", "2", "9", "-1", "255", "20000", "2147483647", "9" * 30, "9" * 4400, "²"]
@@ -33,11 +34,11 @@ RUNS = {
 
 def answering(table, run=HOLDEM):
     """As a visitor does, but with a call for every decision."""
-    scale = Scale(run, table)
+    game = seated(run, table)
 
     def decide(view):
-        scale.to_run_state(view.states)
-        return scale.table_action("c", view.state)
+        replay(game, view.state.history)
+        return "c"
 
     return decide
 
@@ -79,9 +80,9 @@ def test_a_dealers_game_file(dice):
         file.write(dice.choice([text, spliced(dice, text, [*NUMBERS, "\n", "=", "nolimit\n", "\0"])]).encode())
         file.flush()
         table = dealers_game(Path(file.name), run).game
-        scale, hands = Scale(run, table), [BettingState.start(table)]
+        game, hands = seated(run, table), [BettingState.start(table)]
         while not (hand := hands[-1]).finished:
-            scale.to_run_state(hands)
+            replay(game, hand.history)
             raises = [f"r{hand.raise_range[0]}" if table.stack else "r"] if hand.raise_range else []
             hands.append(hand.after(dice.choice(["c", *raises])))
 
@@ -106,7 +107,7 @@ def test_slumbots_replies(dice):
 
     last, client._exchange = None, reply
     with value_or_one_line():
-        save(client.play(3, answering(slumbot.GAME)))
+        save(client.play(3, answering(slumbot.SLUMBOT)))
 
 
 @fuzzed(30)
@@ -120,6 +121,6 @@ def test_a_hand_history(dice):
     with tempfile.NamedTemporaryFile() as file, value_or_one_line():
         file.write(cut_or_flipped(dice, data) if dice.random() < 0.1 else data)
         file.flush()
-        _, played, _, broken, _ = _read_hands(run, records_in(*read_files([file.name])[0]))
+        _, played, _, broken, _ = _read_hands([run], records_in(*read_files([file.name])[0]))
         assert all(each.error.isprintable() and len(each.error) < 500 for each in broken)
         assert all(step.total <= step.state.game.stack for each in played for step in each.steps if not rules)

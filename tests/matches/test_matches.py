@@ -11,7 +11,6 @@ from tests.watching import Watching
 from trainer.bot.settings import SearchSettings
 from trainer.errors import StoppedError
 from trainer.evaluation.players import TRICKSTERS
-from trainer.evaluation.search import sampling as arrivals
 from trainer.jobs import resumable
 from trainer.matches.match import Match
 
@@ -92,14 +91,8 @@ def test_a_loaded_bot_scores_as_the_commands(command, files):
     bot = trainer.load_bot(files["small"], search_iterations=2, search_bets=[0.3])
     played = command("match", files["small"], "always-call", "--hands", 4, *QUICK_SEARCH, "--search-bets", 0.3)
     result = trainer.match(bot, "always-call", hands=4, threads=1)
-    assert f"{result.mbb_per_hand:+,.1f} ± {result.ci95_mbb:,.1f} mbb/hand (95% interval, 4 searched" in played.stdout
+    assert f"{result.mbb_per_hand:+,.1f} ± {result.ci95_mbb:,.1f} mbb/hand (95% interval, 4 hands over" in played.stdout
     assert played.stderr.startswith("This takes") and "may be too narrow" in played.stderr
-
-
-def test_hands_that_end_before_the_search_are_not_called_searched(command, files, monkeypatch):
-    monkeypatch.setattr(arrivals, "first_searched_street", lambda game: game.streets)
-    result = command("match", files["small"], "always-fold", "--hands", 4, *QUICK_SEARCH)
-    assert result.status == 0 and " hands)" in result.stdout and "searched" not in result.stdout
 
 
 def test_the_search_is_told_from_its_own_blueprint(command, files):
@@ -117,7 +110,7 @@ def test_searched_hands_are_saved(command, files):
     assert all(sum(replayed(history).payoffs) == 0 for history in histories)
 
 
-@pytest.mark.parametrize("method", ["by hand", "tricks"])
+@pytest.mark.parametrize("method", ["bot", "tricks"])
 def test_an_interrupted_search_goes_on_to_the_same_result(files, tmp_path, monkeypatch, method):
     def stop_at_the_last(text, share):
         if share > 0.6 and text.endswith(("the bot", TRICKSTERS[-1])):
@@ -126,11 +119,11 @@ def test_an_interrupted_search_goes_on_to_the_same_result(files, tmp_path, monke
     monkeypatch.setattr("trainer.machine.cache_dir", lambda: tmp_path)
     monkeypatch.setattr(resumable, "_SECONDS_BETWEEN_SAVES", 0)
     opponent = "tricks" if method == "tricks" else trainer.load_bot(files["small"], search_iterations=3)
-    pairing, seen = Match(files["small"], opponent, SearchSettings(2)), []
+    pairing, seen = Match(files["small"], opponent, SearchSettings(2), 1), []
     with Watching(stop_at_the_last) as context, pytest.raises(StoppedError):
-        pairing.play(6, 0, 1)
+        pairing.play(6, 0)
     with Watching(lambda text, share: seen.append(share)):
-        resumed = pairing.play(6, 0, 1)
+        resumed = pairing.play(6, 0)
     assert 0 < len(seen) <= 2 and min(seen) > 0.7
-    assert resumed == pairing.play(6, 0, 1)
+    assert resumed == pairing.play(6, 0)
     assert not list(tmp_path.rglob("*.json"))

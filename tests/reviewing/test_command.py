@@ -118,3 +118,17 @@ def test_nothing_to_review_is_an_error(command, files, tmp_path, run, text, caus
     if text is not None:
         (tmp_path / "hands.phh").write_text(text)
     assert cause in error_line(command("review", files[run], "hands.phh"))
+
+
+def test_each_hand_is_reviewed_by_the_nearest_run_of_a_sweep(tmp_path):
+    config = {
+        "game": {"ranks": "TJQKA", "bet_sizes": [1.0]},
+        "abstraction": {"method": "ehs2", "flop_buckets": 4, "turn_buckets": 4, "river_buckets": 4},
+        "training": {"iterations": 20, "mccfr_samples": 100},
+    }
+    sweep = trainer.train(config, output=tmp_path / "depths", sweep={"game.stack_depth": [5, 20]}, threads=1)
+    path = saved(tmp_path, *(phh("p2 f", ("????", "AcKd"), starting_stacks=[400, chips]) for chips in (11, 38, 300)))
+    result = trainer.review(sweep.output, path)
+    each_alone = [trainer.review(member.output, path).hands for member in sweep.members]
+    assert sorted(result.hands, key=lambda hand: hand.hand) == [hand for (hand,) in each_alone]
+    assert sum(result.skipped.values()) == result.other_depth_hands == 1

@@ -143,7 +143,7 @@ def test_missing_runs_are_named(folder, tmp_path):
 
 
 def test_query_prints_the_policy_or_one_line(folder, strategy):
-    result = run("query", folder, "--hole", "AsKd", "--board", "QhJcTd", "--history", "r6c/")
+    result = run("query", folder, "--hole", "AsKd", "--board", "QhJcTd", "--history", "r6c/", "--no-search")
     expected = [[word, f"{share:.1%}"] for word, share in strategy.policy("AsKd", "QhJcTd", "r6c/").items()]
     assert [line.split()[:2] for line in result.stdout.splitlines()] == expected
     assert "used twice" in error_line(run("query", folder, "--hole", "AsAs"))

@@ -34,7 +34,7 @@ def test_a_bet_above_every_size_is_a_shove_only_to_the_weaker_hands(strategy):
     for total in (40, 100, 400):
         folds = strategy.policies(history=f"r{total}")[1][:, 0]
         assert np.all(np.isclose(folds, modest) | np.isclose(folds, shove))
-        assert folds[strategy.hands.index("AsAd")] == pytest.approx(modest[strategy.hands.index("AsAd")])
+        assert folds[strategy.hands.index("AdAc")] == pytest.approx(modest[strategy.hands.index("AdAc")])
         as_to_a_shove.append(np.mean(~np.isclose(folds, modest)))
     assert 0 < as_to_a_shove[0] < 0.5 < as_to_a_shove[1] < as_to_a_shove[2]
 

@@ -93,7 +93,8 @@ def test_the_policy_is_the_twins(name):
             if len(mappings) > MAX_MAPPINGS:
                 break
             policy = strategy.policy(HOLE, BOARD[real.street], real.history)
-            assert policy == pytest.approx(twin.policy(answering, real, in_tree)), real.history
+            taken = {word: share for word, share in policy.items() if share}
+            assert taken == pytest.approx(twin.policy(answering, real, in_tree)), real.history
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -116,7 +117,8 @@ def test_whatever_the_betting_the_cards_decide(name):
         for real in line:
             actions, rows = strategy.policies(BOARD[real.street], real.history)
             king, jack = (rows[strategy.hands.index(hole)] for hole in (HOLE, "Jc"))
-            assert not np.allclose(king, jack), real.history
+            is_cheap = real.to_call < real.pot / 3 and not real.raise_range  # an all-in that both may call
+            assert is_cheap or not np.allclose(king, jack), real.history
             for word in actions:
                 real.after(word)  # refuses an illegal one
             decided += 1

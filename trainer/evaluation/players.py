@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from trainer.blueprint.strategy.mappings import (
     Holding,
+    action_total,
     answering_node,
     follow_action,
     follow_betting,
     is_untrained,
-    mapping_total,
 )
 from trainer.blueprint.strategy.profile import Profile, row_of, sample_action
 from trainer.blueprint.strategy.translation import limits_of
@@ -88,12 +88,12 @@ def draw_total(
     while index < len(mappings) - 1 and left >= mappings[index]["chance"]:
         index, left = index + 1, left - mappings[index]["chance"]
     mapping, (least, most) = mappings[index], raise_limits(rules, betting)
-    node = answering_node(deck, mapping, holding)
+    node, free = answering_node(deck, mapping, holding)
     row = row_of(tree[node], mapping["block"], holding.bucket)
     limits = limits_of(betting.own_stake, betting.stake, betting.bets, least, most)
     action, first_chance = sample_action(weights, row, to_int64(tree[node]["actions"]), uniform(key, 0))
-    first_is_fold = mapping_total(tree, mapping, node, 0, limits) < betting.stake
-    return mapping_total(tree, mapping, node, action, limits), first_chance if first_is_fold else 0.0
+    first_is_fold = action_total(tree, node, free, 0, limits) < betting.stake
+    return action_total(tree, node, free, action, limits), first_chance if first_is_fold else 0.0
 
 
 @inline

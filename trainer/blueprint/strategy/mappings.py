@@ -135,9 +135,10 @@ def offer_totals(tree: Structs, mappings: Structs, limits: Limits, totals: Ints)
     """Fills `totals` with the different real stakes that the mappings' actions lead to, ascending, and counts them."""
     count = 0
     for mapping in mappings:
-        for node in (mapping["node"], mapping["shove"]):
+        for is_weak in range(1 + (mapping["weak"] > 0)):
+            node, free = _node_of(mapping, is_weak == 1)
             for action in range(tree[node]["actions"]):
-                total = mapping_total(tree, mapping, node, action, limits)
+                total = action_total(tree, node, free, action, limits)
                 place = _insertion_point(totals[:count], total)
                 if place == count or totals[place] != total:
                     for index in range(count, place, -1):
@@ -160,14 +161,14 @@ def mix_mappings(
             if buckets.deck.hands[hand] & blockers:
                 continue
             bucket = bucket_of(buckets, board, permutation, hand)
-            node = answering_node(
+            node, free = answering_node(
                 buckets.deck, mapping, Holding(buckets.deck.hands[hand], blockers, can_improve, bucket)
             )
             row, actions = row_of(tree[node], mapping["block"], bucket), to_int64(tree[node]["actions"])
             whole = row_total(profile.weights, row, actions)
             for action in range(actions):
                 share = profile.weights[row + action] / whole if whole else 1 / actions
-                column = _insertion_point(totals, mapping_total(tree, mapping, node, action, limits))
+                column = _insertion_point(totals, action_total(tree, node, free, action, limits))
                 rows[hand - first, column] += mapping["chance"] * share
 
 
@@ -182,17 +183,20 @@ def is_untrained(tree: Structs, weights: Floats, mappings: Structs, bucket: int)
 
 
 @inline
-def answering_node(deck: Deck, mapping: Struct, holding: Holding) -> int:
+def answering_node(deck: Deck, mapping: Struct, holding: Holding) -> tuple[int, bool]:
+    """The node where this hand answers, and whether that is `free`."""
     weak = mapping["weak"]
-    is_weak = weak > 0 and hand_strength(deck, holding.hole, holding.board, holding.can_improve) < weak
-    return to_int64(mapping["shove"] if is_weak else mapping["node"])
+    return _node_of(mapping, weak > 0 and hand_strength(deck, holding.hole, holding.board, holding.can_improve) < weak)
 
 
 @inline
-def mapping_total(tree: Structs, mapping: Struct, node: int, action: int, limits: Limits) -> int:
-    """`node` is one of the mapping's two."""
-    is_free = mapping["free"] != 0 and node == mapping["node"]
-    return real_total(tree, node, is_free, to_int64(tree[node]["first_child"]) + action, limits)
+def _node_of(mapping: Struct, is_weak: bool) -> tuple[int, bool]:
+    return to_int64(mapping["shove"] if is_weak else mapping["node"]), mapping["free"] != 0 and not is_weak
+
+
+@inline
+def action_total(tree: Structs, node: int, free: bool, action: int, limits: Limits) -> int:
+    return real_total(tree, node, free, to_int64(tree[node]["first_child"]) + action, limits)
 
 
 @inline
