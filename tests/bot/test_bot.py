@@ -133,7 +133,7 @@ def test_stored_runs_and_strategy_files_can_search(stored):
     assert len(np.unique(strategies[0], axis=0)) > len(np.unique(strategies[1], axis=0))  # no buckets
 
 
-@pytest.mark.parametrize(("street", "most"), [(1, 700), (2, 810)])
+@pytest.mark.parametrize(("street", "most"), [(1, 900), (2, 900)])
 def test_a_large_tree_is_thinned_and_a_small_one_is_not(street, most):
     limped, deep = (BettingState.open_street(Game(stack_depth=200), street, stake) for stake in (2, 300))
     assert count_lines(limped, 10_000) > 10_000

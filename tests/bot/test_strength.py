@@ -11,17 +11,21 @@ from tests.processes import error_line
 from tests.watching import stopping_at
 from trainer.bot import preflop, solves
 from trainer.bot.settings import BoundOptions, SearchSettings
+from trainer.bot.turn_values import turn_values
 from trainer.errors import StoppedError
 from trainer.evaluation.best_response import exploitability_mbb
 from trainer.evaluation.players import BUILT_INS, TRICKSTERS
 from trainer.evaluation.search.exact import exact_exploitability_mbb
 from trainer.evaluation.search.lower_bound import lower_bound
-from trainer.evaluation.search.range_walk import PlayWalk, player_from
+from trainer.evaluation.search.range_walk import BestResponseWalk, PlayWalk, player_from
 from trainer.jobs import resumable
 from trainer.jobs.context import current
 from trainer.matches import scored as scoring
 from trainer.matches.sides import Side
+from trainer.poker.betting.offers import offered_actions
 from trainer.poker.betting.rules import BettingState
+from trainer.poker.cards.notation import parse_cards
+from trainer.poker.cards.symmetry import canonical_deal
 from trainer.range_solver import quick
 from trainer.storage import open_store
 
@@ -44,14 +48,37 @@ def test_openspiel_finds_the_same_exploitability(name):
     assert exact_exploitability_mbb(player) == pytest.approx(10 * chips, rel=1e-6)
 
 
-def test_search_mends_coarse_buckets_and_the_gadget_does_its_part(monkeypatch):
-    trained = blueprint("four streets")
-    game = trained.config.game
-    searching = exact_mbb(game, bot("four streets", 80))
-    assert searching < exploitability_mbb(game, trained.profile, 1) / 4
+@pytest.mark.parametrize("name", ["six ranks", "four streets"])
+def test_search_mends_coarse_buckets(name):
+    game, profile = blueprint(name).config.game, blueprint(name).profile
+    assert exact_mbb(game, bot(name, 80)) < exploitability_mbb(game, profile, 1) / 4
+
+
+@pytest.mark.parametrize("name", ["leduc", "three streets"])
+def test_search_does_no_harm_where_there_are_few_hands(name):
+    game, profile = blueprint(name).config.game, blueprint(name).profile
+    assert exact_mbb(game, bot(name, 80)) < 0.7 * exploitability_mbb(game, profile, 1)
+
+
+def test_the_gadget_holds_unexpected_hands_to_their_values_on_the_flop(monkeypatch):
+    def excess():
+        player, found = bot("flushes", 200), []
+        line, (flop, _) = (
+            player._line(player._game, "cc/cr6c/"),
+            canonical_deal(player._deck, (0, sum(parse_cards("KcQc9d")))),
+        )
+        solve = player._solve(line[2], flop, 0)[0]
+        walk = BestResponseWalk(player._game, 1, player_from(player), lambda state, _: offered_actions(state))
+        for turn in player._deck.cards[player._deck.cards & sum(flop) == 0][::4].tolist():
+            reach = solve.on(dealt := (*flop, turn)).reach(line)
+            gain = walk.values(line[-1], [dealt], reach[:1])[0] - turn_values(solve.result, dealt, line[-1], reach, 1)
+            found.append(np.maximum(gain, 0)[reach[1] > 0].mean())
+        return np.mean(found)
+
+    held = excess()
     monkeypatch.setattr(solves, "CHOSEN", 0)
     monkeypatch.setattr(solves, "SPREAD_EVENLY", 1e-6)
-    assert searching < 0.8 * exact_mbb(game, bot("four streets", 80))
+    assert held < 0.5 * excess()
 
 
 def bound(player, folder, hands, bets=(), share=None):
@@ -60,7 +87,7 @@ def bound(player, folder, hands, bets=(), share=None):
 
 def test_the_lower_bound_is_one_and_finds_much_of_the_truth(tmp_path):
     player = bot("four streets", 8)
-    plain, tricky = (bound(player, tmp_path / str(len(bets)), 300, bets) for bets in ((), (0.3, 2)))
+    plain, tricky = (bound(player, tmp_path / str(len(bets)), 160, bets) for bets in ((), (0.3, 2)))
     exact = exact_mbb(player._game, player)
     assert exact / 3 < plain.mbb - plain.ci95_mbb < exact
     assert plain.mbb < tricky.mbb

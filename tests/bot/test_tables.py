@@ -55,7 +55,7 @@ def test_only_the_size_of_a_chip_changes_nothing(searches):
 def test_pokerkit_takes_every_answer_at_tables_that_differ_in_each_hand(searches):
     player, dice = bot("flushes", 2) if searches else alone("flushes"), random.Random(2)
     names = list(map(card_text, deck_of(player._game).cards.tolist()))
-    for _ in range(25):
+    for _ in range(25 if searches else 300):
         big, cards = dice.choice([2, 5, 100, 30_000]), dice.sample(names, 7)
         stacks = dice.sample([dice.randint(11 * big, 16 * big), dice.randint(11 * big, 60 * big)], 2)
         table = {"blinds": (big // 2, big), "ante": big // 10, "stacks": stacks}
@@ -83,6 +83,7 @@ def test_the_search_has_the_real_stacks_and_a_larger_bet_is_all_in():
     assert player.policy("AcTd", "KcQc9d", "r20c/cr1000", **table) == player.policy(
         "AcTd", "KcQc9d", "r20c/cr93", **table
     )
+    assert list(player.policy("AcTd", "KcQc9d", "r20c/r70", **table)) == ["f", "c", "r120"]  # a whole raise
     assert player.state(blinds=(5, 10), stacks=(4, 500)).finished
 
 
@@ -195,7 +196,7 @@ def test_a_solve_stops_iterating_at_its_deadline():
     player = bot("flushes", 100_000)
     state = player._decision(player._game, "r4c/")
     solve, *_ = player._solve(state, (0, int(player._deck.cards[:3].sum())), 1, deadline=0)
-    assert solve.result.iterations == 1
+    assert 12 <= solve.result.iterations < 10_000
 
 
 def test_a_rule_answers_while_the_search_is_stuck(monkeypatch):

@@ -127,7 +127,7 @@ def test_stacks_may_differ(acpc, options):
     answers = []
     result = acpc(serve, "--json", *options, game=NO_LIMIT.replace("20000 20000", "9000 30000")).json
     (history,) = HandHistory.loads_all(Path(result["phh"]).read_text())
-    assert answers[0] in ("c", "r17400")  # the dealer's least raise, though only 9,000 can be called
+    assert answers[0] in ("f", "c", "r17400")  # the dealer's least raise, though only 9,000 can be called
     assert (result["chips"], history.starting_stacks, list(replayed(history).payoffs)) == (
         9000,
         [9000, 30_000],

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import random
 import threading
 import time
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from trainer.bot.deadline import by_strength
 from trainer.bot.preflop import Position, Preflop
 from trainer.bot.preflop_solver import leaf_factors
 from trainer.bot.settings import SearchSettings
+from trainer.bot.small_games import solve_whole
 from trainer.bot.solves import Deal, Solve, Solves
 from trainer.bot.trees import action_like
 from trainer.config import Game
@@ -25,11 +27,12 @@ from trainer.kernel.arrays import Floats, Ints
 from trainer.poker.betting.rules import BettingState, raise_word, require_unfinished
 from trainer.poker.betting.table import seated
 from trainer.poker.cards.matchups import unblocked_reach
+from trainer.poker.cards.strength import hand_strength
 from trainer.poker.cards.symmetry import canonical_deal
 from trainer.poker.notation.history import is_slumbots, replay
 from trainer.threads import in_background
 
-_REMEMBERED = 4096
+_REMEMBERED, _TABLES = 4096, 16
 _SEARCHING, _WAITING = 0.85, 0.95  # shares of the time to a deadline
 _SECONDS_TO_RETURN = 0.01
 
@@ -47,6 +50,7 @@ class Bot(Strategy):
         self._blueprints, self._search, self._threads = blueprints, search, threads
         self._deck, self._solves, self._lock = self._profile.buckets.deck, Solves(search, threads), threading.Lock()
         self._preflops = [Preflop(Strategy(each.config, each.iterations, each.profile), threads) for each in blueprints]
+        self._whole = functools.lru_cache(_TABLES)(solve_whole)
         self._line = functools.lru_cache(_REMEMBERED)(replay)
         self._canonical_deal = functools.lru_cache(_REMEMBERED)(functools.partial(canonical_deal, self._deck))
 
@@ -59,18 +63,19 @@ class Bot(Strategy):
         return [*(each.digest for each in self._blueprints), *self._search.identity]
 
     def _warm_up(self) -> None:
-        """Compiles all that an answer may need, and times the solver, by playing a hand with the smallest solves."""
-        game, state = self._game, BettingState.start(self._game)
-        cards = iter(self._deck.cards.tolist())
+        """Compiles everything, by playing a hand with the smallest solves, and again to time them."""
+        game, cards = self._game, iter(random.Random(0).sample(self._deck.cards.tolist(), sum(self._game.board_cards)))
         dealt = tuple(sum(itertools.islice(cards, count)) for count in game.board_cards)
-        by_strength(state._replace(stakes=(0, 1), player=0), dealt[:1], range(1))
+        hand_strength(self._deck, self._deck.hands[0], 0, False)
         for preflop in self._preflops:
             preflop.warm_up()
-        while not state.finished:
-            self._think(state, dealt[: state.street + 1], state.player, -math.inf)
-            is_first_bet = state.street and not state.bets and state.raise_range
-            state = state.after(raise_word(game, state.raise_range[0]) if is_first_bet else "c")
-        self._solves.forget()
+        for _ in range(2):
+            state = BettingState.start(game)
+            while not state.finished:
+                self._think(state, dealt[: state.street + 1], state.player, -math.inf)
+                is_first_bet = state.street and not state.bets and state.raise_range
+                state = state.after(raise_word(game, state.raise_range[0]) if is_first_bet else "c")
+            self._solves.forget()
 
     def _own_game(self) -> Game:
         if len(self._blueprints) > 1:
@@ -145,7 +150,8 @@ class Bot(Strategy):
     ) -> tuple[Solve, Deal, Ints]:
         """With the canonical board and each hand's number there, so that isomorphic boards get identical answers."""
         (canonical, permutation), line = self._canonical_deal(dealt), self._line(state.game, state.history)
-        solve = self._solves.solve_for(self._position(state, seat), canonical, line, seat, deadline)
+        whole = self._whole(self._preflop(state.game), state.game, seat, self._search)
+        solve = self._solves.solve_for(self._position(state, seat), whole, canonical, line, seat, deadline)
         return solve, canonical, self._deck.permuted_hands[permutation]
 
     def _chance_of(self, before: BettingState, after: BettingState, dealt: Sequence[int]) -> Floats:

@@ -22,7 +22,7 @@ _SECONDS_A_SOLVE = 5e-3
 
 def solving_seconds(state: BettingState, search: SearchSettings, threads: int) -> float:
     """To solve from this decision for one seat, and to walk the result."""
-    entries = search_tree(state, search.bets).entries
+    entries = search_tree(state, search.bets).entries()
     speed = threads**0.7 if state.street + 1 < state.game.streets else 1
     iteration = _SECONDS_AN_ITERATION + _SECONDS_AN_ENTRY * entries / speed
     walked = 0 if is_sampled(state.game, state.street) else entries

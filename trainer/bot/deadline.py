@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import math
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,8 +19,10 @@ from trainer.range_solver.solver import RangeSolver
 from trainer.range_solver.subgame import is_sampled
 
 _WORK = (0.0, 1.0, 6.0, 30.0)  # of a solve, by the streets that it covers
-_ENOUGH_ITERATIONS = 40  # with fewer, a smaller tree plays better
-_TO_PREPARE, _TO_FINISH = 10, 5  # in iterations
+_ENOUGH_ITERATIONS = 30  # with fewer, a smaller tree plays better
+_TO_FINISH = 5  # iterations' worth of time, for reading the result
+_LEAST_SECONDS = 0.02  # of iterating, however late it is
+_LINES_A_BOARD = 8  # what a board costs with no betting at all
 _WORTH_TIMING = 1_000_000  # entries
 
 
@@ -28,25 +31,26 @@ class Pace:
 
     def __init__(self) -> None:
         self._seconds_an_entry = 2e-9
-
-    @contextlib.contextmanager
-    def timing(self, solver: RangeSolver) -> Iterator[None]:
-        began = time.monotonic()
-        yield
-        if solver.entries >= _WORTH_TIMING:
-            self._seconds_an_entry = (time.monotonic() - began) / (solver.entries * solver.iteration)
+        self._seconds_to_prepare: dict[int, float] = defaultdict(float)  # by street
 
     def most_entries(self, start: BettingState, seconds: float, iterations: int) -> float:
         """For a solve that may take this long. It is infinite if the usual tree will do."""
         if seconds == math.inf:
             return math.inf
-        passes = min(iterations, _ENOUGH_ITERATIONS) + _TO_PREPARE + _TO_FINISH
-        entries = max(seconds / (passes * self._seconds_an_entry), 1)
-        usual = max(search_tree(start).entries, RIVER_ENTRIES * is_sampled(start.game, start.street))
+        passes = min(iterations, _ENOUGH_ITERATIONS) + _TO_FINISH
+        entries = max((seconds - self._seconds_to_prepare[start.street]) / (passes * self._seconds_an_entry), 1)
+        usual = max(search_tree(start).entries(), RIVER_ENTRIES * is_sampled(start.game, start.street))
         return math.inf if entries >= usual else entries
 
-    def seconds_to_finish(self, solver: RangeSolver) -> float:
-        return _TO_FINISH * solver.entries * self._seconds_an_entry
+    @contextlib.contextmanager
+    def iterating(self, solver: RangeSolver, began: float, seconds: float) -> Iterator[float]:
+        """Times the iterations of a solve that `began` then, and gives the moment at which they must stop."""
+        ready, layout = time.monotonic(), solver.layout
+        self._seconds_to_prepare[layout.first_street] = ready - began
+        entries = solver.entries + _LINES_A_BOARD * len(layout.runouts.cards) * solver.length
+        yield max(began + seconds - _TO_FINISH * entries * self._seconds_an_entry, ready + _LEAST_SECONDS)
+        if entries >= _WORTH_TIMING:
+            self._seconds_an_entry = (time.monotonic() - ready) / (entries * solver.iteration)
 
 
 def share_of_time(line: Sequence[BettingState]) -> float:

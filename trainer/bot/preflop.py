@@ -140,7 +140,7 @@ class Preflop:
         return values
 
     def _solved(self, start: BettingState, seat: int, own: Floats, gadget: Gadget) -> Position:
-        tree = SearchTree(start, (_LIMITS, _LIMITS), ())
+        tree = SearchTree(start, (_LIMITS,), ())
 
         def offer(state: BettingState) -> list[str]:
             actions = tree.actions(state)

@@ -30,6 +30,7 @@ from trainer.poker.cards.deck import deck_of
 from trainer.range_solver.gadget import Gadget, solve_with_gadget
 from trainer.range_solver.layout import Layout
 from trainer.range_solver.lookup import BoardReader
+from trainer.range_solver.quick import RIVER_ENTRIES
 from trainer.range_solver.result import SolverOutput, gather_result
 from trainer.range_solver.solver import RangeSolver
 from trainer.range_solver.subgame import Settings, Subgame, has_many_draws
@@ -81,10 +82,20 @@ class Solves:
         )
 
     def solve_for(
-        self, preflop: Position, dealt: Deal, line: Sequence[BettingState], seat: int, deadline: float = math.inf
+        self,
+        preflop: Position,
+        whole: Solve | None,
+        dealt: Deal,
+        line: Sequence[BettingState],
+        seat: int,
+        deadline: float,
     ) -> Solve:
-        """The solve for `seat` that has the decision at the end of `line`, which runs from the deal."""
-        solve = None
+        """The solve for `seat` that has the decision at the end of `line`, which runs from the deal.
+
+        `whole` is that of a small game, from the deal.
+        """
+        flop = next(state for state in line if state.street)
+        solve = whole if whole and flop.history in whole.decisions else None
         for steps, state in enumerate(line, start=1):
             if not state.street or (solve and state.history in solve.decisions):
                 continue
@@ -106,18 +117,18 @@ class Solves:
         self._cache.clear()
 
     def _solve(self, task: _Task, dealt: Deal, state: BettingState, seconds: float, follows_hurried: bool) -> Solve:
-        settings, until = self._settings, time.monotonic() + seconds
+        settings, began = self._settings, time.monotonic()
         most_entries = self._pace.most_entries(state, seconds, settings.iterations)
         tree = search_tree(state, settings.bets, most_entries)
-        layout = Layout(Subgame(state, "", dealt, task.ranges, offer=tree.actions, most_entries=most_entries))
+        for_rivers = RIVER_ENTRIES if most_entries == math.inf else 0  # in a hurry, bet sizes matter more
+        layout = Layout(Subgame(state, "", dealt, task.ranges, offer=tree.actions, river_entries=for_rivers))
         is_flop, game = len(layout.streets) > 2, state.game
         kept = Settings(saved_streets=1 if has_many_draws(game, state.street + 1) else 2)
         with RangeSolver(layout, self._threads, 16 if is_flop else 32) as solver:
             expected, (fixed, optional, alternative) = solver.ranges.copy(), task.gadget
             gadget = Gadget(fixed, optional, alternative / state.pot)
-            with self._pace.timing(solver):
-                last = until - self._pace.seconds_to_finish(solver)
-                solve_with_gadget(solver, task.seat, gadget, settings.iterations, last)
+            with self._pace.iterating(solver, began, seconds) as until:
+                solve_with_gadget(solver, task.seat, gadget, settings.iterations, until)
             solver.ranges[:] = expected  # which the exits' values must be weighted by
             is_whole = most_entries == math.inf and solver.iteration == settings.iterations and not follows_hurried
             return Solve(gather_result(solver, kept, np.nan), math.inf if is_whole else seconds)

@@ -5,21 +5,26 @@ import math
 from typing import NamedTuple
 
 from trainer.config.size import Size, Unit
-from trainer.poker.betting.offers import count_lines, size_total
+from trainer.poker.betting.offers import size_total
 from trainer.poker.betting.rules import BettingState, action_between
 from trainer.range_solver.quick import ENOUGH_RIVERS, FEWEST_RIVERS, RIVER_ENTRIES
 from trainer.range_solver.subgame import MOST_DRAWS, is_sampled
 from trainer.range_solver.thinning import ONE_SIZE, Limits, thinned_actions
 
-# Of a table. On 52 cards these allow about 700 betting lines on the flop and 770 on the turn. They do not depend on
-# the machine.
-_FLOP_ENTRIES, _TURN_ENTRIES, _MOST_LINES = 110_000_000, 40_000_000, 2_000
+# Of a table. On 52 cards they allow a solve about 800 betting lines. They do not depend on the machine.
+_FLOP_ENTRIES, _TURN_ENTRIES, _MOST_LINES = 100_000_000, 35_000_000, 2_000
 _MAX_ALL_IN_POTS = 8  # a larger all-in slows convergence, and its own solve is tiny
 
 _WHOLE, _ONE_RAISE, _ONE_BET, _CHECKS = Limits(), Limits(raises=1, cap=2), ONE_SIZE._replace(cap=1), Limits(cap=0)
 _TWO_SIZES = ONE_SIZE._replace(bets=2)
-# For the street of the decision and for those after it. Raises and later streets matter least, so they go first.
-_SMALLEST = ((_TWO_SIZES, ONE_SIZE), (_TWO_SIZES, _ONE_BET), (ONE_SIZE, _ONE_BET), (ONE_SIZE, _CHECKS))
+# Raises and later streets matter least, so they go first.
+_SMALLEST = (
+    (_TWO_SIZES, ONE_SIZE),
+    (_TWO_SIZES, _ONE_BET),
+    (_TWO_SIZES, _ONE_BET, _CHECKS),
+    (ONE_SIZE, _ONE_BET, _CHECKS),
+    (ONE_SIZE, _CHECKS),
+)
 _FLOP_LADDER = (
     (_WHOLE, ONE_SIZE),
     (Limits(raises=1), ONE_SIZE),
@@ -28,11 +33,11 @@ _FLOP_LADDER = (
     *_SMALLEST,
 )
 _TURN_LADDER = (
-    (_WHOLE, _WHOLE),
+    (_WHOLE,),
     (_WHOLE, Limits(raises=1)),
-    (Limits(raises=1), Limits(raises=1)),
+    (Limits(raises=1),),
     (Limits(raises=1, cap=3), _ONE_RAISE),
-    (_ONE_RAISE, _ONE_RAISE),
+    (_ONE_RAISE,),
     (_ONE_RAISE, _ONE_RAISE._replace(bets=2)),
     (_ONE_RAISE._replace(bets=4), Limits(bets=2, cap=1)),
     *_SMALLEST,
@@ -43,12 +48,12 @@ class SearchTree(NamedTuple):
     """From one decision on."""
 
     start: BettingState
-    limits: tuple[Limits, Limits]
+    limits: tuple[Limits, ...]  # [street from the first]; the last repeats
     extra_bets: tuple[float, ...]  # shares of the pot, on the streets that the solve will play
 
     def actions(self, state: BettingState) -> list[str]:
         start, game = self.start, state.game
-        limits, offering = self.limits[state.street > start.street], state
+        limits, offering = self.limits[min(state.street - start.street, len(self.limits) - 1)], state
         if state.street == start.street and start.bets:
             # However many raises the opponent has made, the bot may still answer with one of its own.
             caps = tuple(max(cap, start.bets + 1) for cap in game.max_raises_per_street)
@@ -65,9 +70,16 @@ class SearchTree(NamedTuple):
         extra = {size_total(state, Size(Unit.POT, share)) for share in self.extra_bets}
         return ["c", *(f"r{total}" for total in sorted(extra.union(int(action[1:]) for action in actions[1:])))]
 
-    @property
-    def entries(self) -> int:
-        return _entries_per_line(self.start) * count_lines(self.start, 100 * _MOST_LINES, self.actions)
+    def entries(self, enough: float = math.inf) -> float:
+        """Of a table, with the fewest rivers. It is infinite once they, or the lines, are more than enough."""
+        by_street, waiting, entries, lines = _entries_per_line(self.start), [self.start], 0, 0
+        while waiting:
+            actions = self.actions(state := waiting.pop())
+            entries, lines = entries + len(actions) * by_street[state.street - self.start.street], lines + len(actions)
+            if entries > enough or (lines > _MOST_LINES and enough < math.inf):
+                return math.inf
+            waiting += (after for after in map(state.after, actions) if not after.finished)
+        return entries
 
 
 def search_tree(start: BettingState, extra_bets: tuple[float, ...] = (), most_entries: float = math.inf) -> SearchTree:
@@ -76,25 +88,26 @@ def search_tree(start: BettingState, extra_bets: tuple[float, ...] = (), most_en
 
 
 @functools.lru_cache(4096)
-def _limits(start: BettingState, extra_bets: tuple[float, ...], most_entries: float) -> tuple[Limits, Limits]:
-    def fits(limits: tuple[Limits, Limits], entries: float) -> bool:
-        most_lines = min(int(min(entries, most_entries)) // _entries_per_line(start), _MOST_LINES)
-        return count_lines(start, most_lines, SearchTree(start, limits, extra_bets).actions) <= most_lines
+def _limits(start: BettingState, extra_bets: tuple[float, ...], most_entries: float) -> tuple[Limits, ...]:
+    def fits(limits: tuple[Limits, ...], entries: float) -> bool:
+        return SearchTree(start, limits, extra_bets).entries(min(entries, most_entries)) < math.inf
 
     if not is_sampled(start.game, start.street):
         return next((limits for limits in _TURN_LADDER if fits(limits, _TURN_ENTRIES)), _SMALLEST[-1])
-    if fits((_WHOLE, _WHOLE), RIVER_ENTRIES * FEWEST_RIVERS / ENOUGH_RIVERS):  # as for a quick flop
-        return _WHOLE, _WHOLE
+    if fits((_WHOLE,), RIVER_ENTRIES * FEWEST_RIVERS / ENOUGH_RIVERS):  # as for a quick flop
+        return (_WHOLE,)
     return next((limits for limits in _FLOP_LADDER if fits(limits, _FLOP_ENTRIES)), _SMALLEST[-1])
 
 
-def _entries_per_line(state: BettingState) -> int:
-    """For a betting line on the last street: runouts times hands."""
+def _entries_per_line(state: BettingState) -> list[int]:
+    """[street from this one] runouts times hands."""
     game, runouts = state.game, 1
     unseen = len(game.ranks) * game.suits - sum(game.board_cards[: state.street + 1])
+    entries = [math.comb(unseen, game.hole_cards)]
     for count, most in zip(game.board_cards[state.street + 1 :], (MOST_DRAWS, FEWEST_RIVERS), strict=False):
         runouts, unseen = runouts * min(math.comb(unseen, count), most), unseen - count
-    return runouts * math.comb(unseen, game.hole_cards)
+        entries.append(runouts * math.comb(unseen, game.hole_cards))
+    return entries
 
 
 def stake_after(before: BettingState, action: str) -> int:

@@ -78,12 +78,7 @@ class RemotePlayer:
         """An ACPC word that is legal at the table."""
         deadline, state = deadline_in(self._seconds), view.state._replace(game=self._game)
         hand = self._strategy._hand_numbers[view.holes[view.seat]]
-        action = self._strategy._draw(state, view.board[: state.street + 1], hand, self._dice.random(), deadline)
-        if action[0] != "r" or not state.game.stack:
-            return action
-        # A dealer wants a whole raise from the deeper player, even if the other cannot call it all.
-        least = min(max(state.stakes) + state.min_raise, state.game.stack_of(view.seat))
-        return f"r{max(int(action[1:]), least)}"
+        return self._strategy._draw(state, view.board[: state.street + 1], hand, self._dice.random(), deadline)
 
 
 class Score(NamedTuple):

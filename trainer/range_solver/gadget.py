@@ -19,6 +19,7 @@ from trainer.kernel.tiles import LANES
 from trainer.range_solver.solver import RangeSolver, discounts
 
 _FORGOTTEN_SHARE = 4  # the first quarter of the iterations would be a thousandth of the average
+_FEWEST_ITERATIONS = 12  # before these, the strategy is nearly random
 
 
 class Gadget(NamedTuple):
@@ -100,7 +101,7 @@ def solve_with_gadget(solver: RangeSolver, seat: int, gadget: Gadget, iterations
         if done == iterations // _FORGOTTEN_SHARE:
             solver.average[:] = 0
         game.iterate(1)
-        if time.monotonic() > until and done != iterations // _FORGOTTEN_SHARE:
+        if done + 1 >= _FEWEST_ITERATIONS and done != iterations // _FORGOTTEN_SHARE and time.monotonic() > until:
             break
     _finish_average(solver)
 

@@ -39,7 +39,7 @@ def is_thinned(subgame: Subgame) -> bool:
 
 
 def rivers_a_turn(subgame: Subgame, turns: int, entries_a_river: int) -> int:
-    entries = int(min(RIVER_ENTRIES, subgame.most_entries or RIVER_ENTRIES))
+    entries = RIVER_ENTRIES if subgame.river_entries is None else subgame.river_entries
     return min(max(entries // max(turns * entries_a_river, 1), FEWEST_RIVERS), _MOST_RIVERS)
 
 

@@ -42,7 +42,7 @@ def list_runouts(subgame: Subgame, streets: Sequence[Street], by_symmetry: bool 
     for street in range(len(subgame.board), len(subgame.board) + len(streets) - 1):
         unseen = len(deck.cards) - sum(game.board_cards[:street]) - 2 * game.hole_cards
         every_draw, sampler, count = card_sets(deck.cards, game.board_cards[street]), None, MOST_DRAWS
-        is_random = subgame.most_entries is not None and has_many_draws(game, street)
+        is_random = subgame.river_entries is not None and has_many_draws(game, street)
         if subgame.is_approximate and street > len(subgame.board):
             entries = int(np.count_nonzero(subgame.ranges, axis=1) @ streets[-1].rows)
             count = rivers_a_turn(subgame, len(cards) - 1, entries)

@@ -49,12 +49,12 @@ class Subgame:
     quick: bool = False  # solved with its suits in a standard order, and on a flop as `quick.py` says
     # For solves that are never stored.
     offer: Offer | None = None  # in place of the game's sizes
-    most_entries: float | None = None  # for sampled rivers; it also lets a street of very many draws be sampled
+    river_entries: int | None = None  # for a flop's sampled rivers. With it, a street of many draws is sampled too
 
     @property
     def is_approximate(self) -> bool:
         """With only one more street to come, the exact solve is quick already."""
-        if self.most_entries is not None:
+        if self.river_entries is not None:
             return is_sampled(self.game, self.start.street)
         return self.quick and self.start.street + 2 < self.game.streets
 

@@ -84,7 +84,7 @@ class Strategy:
         deadline = deadline_in(seconds)
         state, hand, dealt = self._read(self._table(history, blinds, ante, stacks), hole, board, history)
         actions, rows = self._answer(state, dealt, hand, 1, deadline)
-        return dict(zip(actions, rows.tolist()[0], strict=True))
+        return dict(zip(self._at_table(state, actions), rows.tolist()[0], strict=True))
 
     def act(
         self,
@@ -239,7 +239,7 @@ class Strategy:
     def _draw(self, state: BettingState, dealt: Sequence[int], hand: int, left: float, deadline: float) -> str:
         """The action that a random number in [0, 1) picks."""
         actions, rows = self._answer(state, dealt, hand, 1, deadline)
-        for word, probability in zip(actions, rows.tolist()[0], strict=True):
+        for word, probability in zip(self._at_table(state, actions), rows.tolist()[0], strict=True):
             if probability:
                 chosen, left = word, left - probability
                 if left < 0:
@@ -248,7 +248,10 @@ class Strategy:
 
     def _policies(self, state: BettingState, board: str) -> tuple[list[str], Floats]:
         actions, rows = self._answer(state, read_board(state.game, state.street, board), 0, len(self.hands))
-        return list(actions), rows
+        return list(self._at_table(state, actions)), rows
+
+    def _at_table(self, state: BettingState, actions: list[str]) -> list[str]:
+        return actions if state.game is self._game else list(map(state.at_table, actions))
 
     def _reach(self, states: Sequence[BettingState], board: str, seat: int | None = None) -> Floats:
         last = states[-1]

@@ -69,9 +69,13 @@ class BettingState(NamedTuple):
 
     @property
     def table_raises(self) -> range:
-        """The same, and for the deeper player also more than the other can call, which counts as all-in."""
-        legal = self.raise_range
-        return range(legal.start, max(legal.stop, self.game.stack_of(self.player) + 1)) if legal else legal
+        """The same by a dealer's rules: the deeper player makes a whole raise, even if the other cannot call it all."""
+        legal, own = self.raise_range, self.game.stack_of(self.player)
+        return range(min(max(self.stakes) + self.min_raise, own), own + 1) if legal and own else legal
+
+    def at_table(self, action: str) -> str:
+        """As a dealer would take it. Here, any raise from the shorter stack up is the same all-in."""
+        return f"r{max(int(action[1:]), self.table_raises.start)}" if action[1:] else action
 
     def after(self, action: str) -> "BettingState":
         """The state after one more action. An illegal one is refused, with the reason."""
@@ -103,7 +107,7 @@ class BettingState(NamedTuple):
         if not legal:
             raise self._illegal(action, "no more raises are allowed; use 'c' or 'f'")
         total = int(action[1:]) if action[1:] else legal.start if self.game.limit_bets else 0
-        if total not in (legal := self.table_raises):
+        if total not in legal and total not in (legal := self.table_raises):
             raise self._illegal(action, f"raise to a total from r{legal[0]} to r{legal[-1]}, counted over the hand")
         total = min(total, self.game.stack or total)
         stakes = self._stakes_after(total)

@@ -76,7 +76,7 @@ def replay_from(origin: BettingState, history: str) -> list[BettingState]:
 def _after_street_bet(state: BettingState, word: str) -> BettingState:
     earlier, legal = state.earlier_stake, state.table_raises
     total = earlier + int(word[1:])
-    if legal and not state.finished and total not in legal:
+    if legal and not state.finished and total not in legal and total != state.game.stack:
         raise InputError(
             f"'{word}' is not legal as action {len(re.findall('[cr]', state.history)) + 1} of the hand",
             f"bet from b{legal[0] - earlier} to b{legal[-1] - earlier}, counted over the street",

@@ -132,7 +132,7 @@ def _actions(state: BettingState, holes: Sequence[int], board: Sequence[int]) ->
     for before, after in itertools.pairwise(replay(state.game, state.history)):
         total = max(after.stakes)
         if total > max(before.stakes):
-            word, first_to_show = f"cbr {total - earlier}", before.player
+            word, first_to_show = f"cbr {max(total, before.table_raises.start) - earlier}", before.player
         else:
             word = "f" if after.kind == Kind.FOLD else "cc"
         actions.append(f"p{2 - before.player} {word}")
