@@ -20,7 +20,7 @@ from trainer.range_solver.subgame import is_sampled
 
 _WORK = (0.0, 1.0, 6.0, 30.0)  # of a solve, by the streets that it covers
 _ENOUGH_ITERATIONS = 30  # with fewer, a smaller tree plays better
-_TO_FINISH = 5  # iterations' worth of time, for reading the result
+_TO_FINISH = 12  # iterations' worth of time, for reading the result
 _LEAST_SECONDS = 0.02  # of iterating, however late it is
 _LINES_A_BOARD = 8  # what a board costs with no betting at all
 _WORTH_TIMING = 1_000_000  # entries
