@@ -92,7 +92,7 @@ def test_slumbots_prefix_implies_its_table():
     assert player.state("slumbot:b200").raises == range(300, 20_001)
     assert list(player.policy("AsJd", "", "Slumbot: b300")) == ["f", "c", "r900", "r20000"]
     assert list(player.policy("AsJd", "", "slumbot:b300").values()) == list(player.policy("AsJd", "", "r6").values())
-    assert player.state("slumbot:b6", blinds=(1, 2)).to_call == 4
+    assert player.state("slumbot:b6", blinds=(1, 2)).raises == range(10, 401)
 
 
 def test_a_far_depth_is_refused_with_the_command_that_trains_it():
@@ -100,6 +100,7 @@ def test_a_far_depth_is_refused_with_the_command_that_trains_it():
         with pytest.raises(InputError, match=r"is 20 big blinds.* for 100.*trainer train .*game.stack_depth=20"):
             player.policy("AsJd", "", "r4", stacks=(40, 200))
     assert bot("hold'em").policy("AsAd", "", "r6", stacks=(600, 600))["r600"] > 0  # both are deep
+    assert bot("hold'em").act("AsAd", blinds=(50, 100), ante=100, stacks=(10_000, 10_000))
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def _write_file(location: str, format: str, output: str | None, force: bool) -> 
     if output == "-":
         raise InputError(f"a {format} file does not go to standard output", "give `output=` a file's name")
     if output is None:
-        output = PurePath(os.path.realpath(location)).name.removesuffix(".strategy") + f".{format}"
+        output = PurePath(os.path.realpath(location)).name.removesuffix(".strategy").removesuffix(".bot") + f".{format}"
     if format == "bot":
         from trainer.bot.file import holds_bot, load_blueprints, write_bot
 

@@ -9,8 +9,10 @@ from trainer.blueprint.strategy import Strategy
 from trainer.blueprint.strategy.loading import load_preflop, load_trained
 from trainer.bot.settings import DEFAULT_ITERATIONS, MAX_BETS, SearchSettings
 from trainer.cloud.locate import resolve_run
+from trainer.errors import InputError
 from trainer.jobs.call import workflow
-from trainer.poker.notation.history import replay
+from trainer.poker.betting.table import SLUMBOT
+from trainer.poker.notation.history import is_slumbots, replay
 
 if TYPE_CHECKING:
     from trainer.bot.bot import Bot
@@ -77,6 +79,10 @@ def load_player(
 def load_for_ranges(run: str | os.PathLike[str], history: str) -> Strategy:
     """A blueprint that may be asked only for its reach after this history."""
     trained = load_preflop(location := resolve_run(run))
+    if is_slumbots(history) and (trained.config.game.blinds, trained.config.game.ante) != (SLUMBOT.blinds, 0):
+        raise InputError(
+            "the history is in Slumbot's chips, and a solve is in the run's", "leave out slumbot: and scale the amounts"
+        )
     if any(state.street for state in replay(trained.config.game, history)[:-1]):
         trained = load_trained(location)
     return Strategy(trained.config, trained.iterations, trained.profile)

@@ -14,7 +14,7 @@ from trainer.range_solver.flops.shares import worker_attempts
 from trainer.result import Result, detail
 from trainer.runs.attempts import Attempt, attempt_state, read_attempts
 from trainer.runs.checkpoints import read_manifest, saved_iteration
-from trainer.runs.evaluations import Evaluation, read_evaluations, read_search_evaluations
+from trainer.runs.evaluations import Evaluation, SearchEvaluation, read_evaluations, read_search_evaluations
 from trainer.runs.flops import holds_flops
 from trainer.runs.manifest import Manifest
 from trainer.runs.snapshots import Snapshot, best_snapshot, read_snapshots
@@ -75,7 +75,7 @@ class RunStatus(Result):
     diagnosis: str | None = None  # why the job waits or has failed
     submission: Submission | None = detail(default=None)
     strength: Evaluation | None = detail(default=None)
-    search_strength: Evaluation | None = detail(default=None)
+    search_strength: SearchEvaluation | None = detail(default=None)
     curve: Sequence[Snapshot] = detail(default=())
 
 

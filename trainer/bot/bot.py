@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from trainer.blueprint.strategy import Strategy
 from trainer.blueprint.strategy.depths import nearest_run, opens_alike, require_depth
@@ -33,8 +34,13 @@ from trainer.poker.notation.history import is_slumbots, replay
 from trainer.threads import in_background
 
 _REMEMBERED, _TABLES = 4096, 16
+_LINES_CHARACTERS = 1_000_000
 _SEARCHING, _WAITING = 0.85, 0.95  # shares of the time to a deadline
 _SECONDS_TO_RETURN = 0.01
+
+
+def _characters_in(line: Sequence[BettingState]) -> int:
+    return sum(len(state.history) + 1 for state in line)
 
 
 class Bot(Strategy):
@@ -48,10 +54,10 @@ class Bot(Strategy):
         """The blueprints differ in their stacks. Only their first street is read."""
         super().__init__(blueprints[0].config, blueprints[0].iterations, blueprints[0].profile)
         self._blueprints, self._search, self._threads = blueprints, search, threads
-        self._deck, self._solves, self._lock = self._profile.buckets.deck, Solves(search, threads), threading.Lock()
+        self._deck, self._solves, self._lock = self._profile.buckets.deck, Solves(search, threads), threading.RLock()
         self._preflops = [Preflop(Strategy(each.config, each.iterations, each.profile), threads) for each in blueprints]
         self._whole = functools.lru_cache(_TABLES)(solve_whole)
-        self._line = functools.lru_cache(_REMEMBERED)(replay)
+        self._line = cached(LRUCache(_LINES_CHARACTERS, _characters_in), lock=threading.Lock())(replay)
         self._canonical_deal = functools.lru_cache(_REMEMBERED)(functools.partial(canonical_deal, self._deck))
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -130,7 +136,8 @@ class Bot(Strategy):
         self, state: BettingState, dealt: Deal, seat: int, deadline: float = math.inf
     ) -> tuple[list[str], Floats]:
         """What the bot in `seat` does, or expects of its opponent. Questions take turns: a solve uses every thread."""
-        if not self._lock.acquire(timeout=min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)):
+        lock = self._lock if state.street else self._preflop(state.game).lock
+        if not lock.acquire(timeout=min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)):
             raise TimeoutError
         try:
             if not state.street:
@@ -139,7 +146,7 @@ class Bot(Strategy):
             node = solve.decisions[state.history]
             return node.actions, solve.on(canonical).strategy(node)[hands]
         finally:
-            self._lock.release()
+            lock.release()
 
     def _position(self, state: BettingState, seat: int) -> Position:
         line = self._line(state.game, state.history)
@@ -156,16 +163,14 @@ class Bot(Strategy):
 
     def _chance_of(self, before: BettingState, after: BettingState, dealt: Sequence[int]) -> Floats:
         if not before.street:
-            with self._lock:
-                return self._preflop(before.game).chance_of(self._position(before, before.player), before, after)
+            return self._preflop(before.game).chance_of(self._position(before, before.player), before, after)
         actions, strategy = self._think(before, tuple(dealt), before.player)
         return strategy[:, action_like(actions, before, after)]
 
     def _diagnose(self, hole: str, board: str, history: str) -> tuple[bool, bool]:
         """What is solved is neither translated nor untrained."""
         state = self._decision(self._game, history)
-        with self._lock:
-            is_solved = state.street or self._position(state, state.player).solve
+        is_solved = state.street or self._position(state, state.player).solve
         return (False, False) if is_solved else super()._diagnose(hole, board, history)
 
     def _expected_values(self, state: BettingState, dealt: Deal, seat: int, reach: Floats) -> Floats:

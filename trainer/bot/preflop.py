@@ -8,6 +8,7 @@ gives nothing away to hands that would have played otherwise, and needs no guess
 import functools
 import itertools
 import math
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class Position(NamedTuple):
 class Preflop:
     def __init__(self, blueprint: Strategy, threads: int) -> None:
         self.blueprint, self._threads = blueprint, threads
+        self.lock = threading.RLock()
         self._known: LRUCache[tuple[Game, str, int], Position] = LRUCache(_REMEMBERED)
 
     @functools.cached_property
@@ -66,10 +68,11 @@ class Preflop:
     def position(self, line: Sequence[BettingState], seat: int) -> Position:
         """`line` runs from the deal, at most to the start of the next street."""
         position = None
-        for before, state in itertools.pairwise([line[0], *line]):
-            if (key := (state.game, state.history, seat)) not in self._known:
-                self._known[key] = self._after(position, before, state, seat) if position else self._first(state)
-            position = self._known[key]
+        with self.lock:
+            for before, state in itertools.pairwise([line[0], *line]):
+                if (key := (state.game, state.history, seat)) not in self._known:
+                    self._known[key] = self._after(position, before, state, seat) if position else self._first(state)
+                position = self._known[key]
         assert position
         return position
 

@@ -96,7 +96,11 @@ class Solves:
         """
         flop = next(state for state in line if state.street)
         solve = whole if whole and flop.history in whole.decisions else None
-        for steps, state in enumerate(line, start=1):
+        # From the last one that is cached, since a long chain may not fit there whole.
+        keys = [(state.game, dealt[: state.street + 1], state.history, seat, False) for state in line]
+        known = max((steps for steps, key in enumerate(keys, start=1) if key in self._cache), default=0)
+        solve = self._cache[keys[known - 1]] if known else solve
+        for steps, state in enumerate(line[known:], start=known + 1):
             if not state.street or (solve and state.history in solve.decisions):
                 continue
             cards, earlier = dealt[: state.street + 1], solve

@@ -74,7 +74,8 @@ def _run_lines(run: RunStatus) -> Iterator[str]:
     if run.strength:
         yield f"Strength:   {run.strength.describe()}, at iteration {run.strength.iterations:,}"
     if bot := run.search_strength:
-        yield f"The bot's:  {bot.describe()}, at iteration {bot.iterations:,}"
+        searching = f"searching for {bot.search_iterations:,} iterations"
+        yield f"The bot's:  {bot.describe()}, at iteration {bot.iterations:,}, {searching}"
     if run.curve:
         yield f"Snapshots:  {len(run.curve)}" + (f", lowest in {run.best_snapshot}" if run.best_snapshot else "")
     for snapshot in run.curve:

@@ -8,7 +8,7 @@ from trainer.config import Game
 # To a bucket of an average decision, by `coverage_of` and `nominal_iteration_seconds`.
 VISITS = 1000
 BUCKET_COUNTS = (60_000, 40_000, 25_000, 16_000, 10_000, 6000, 4000, 2500, 1600, 1000, 600, 400, 250, 160, 100)
-# The flop has few decisions, and search cannot mend it. So it gets more buckets than later streets, and then all.
+# The flop has few decisions, so it gets more buckets than later streets, and then all.
 FLOP_FACTOR, MOST_FLOP_BUCKETS = 4, 16_000
 LOSSLESS_FLOP_FROM = 16_000  # buckets on the later streets
 

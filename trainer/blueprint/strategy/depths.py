@@ -1,4 +1,4 @@
-"""Which blueprint serves a table's stacks. Depths are compared by their ratio, in units of the larger forced bet."""
+"""Which blueprint serves a table's stacks. Depths are in big blinds, and are compared by their ratio."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def opens_alike(run: Game, table: Game) -> bool:
 
 def plays_alike(run: Game, table: Game, stake: int, share: float) -> bool:
     """Two deep games part once a player has put in more than this share of the shorter stack."""
-    is_small = stake / _opening(table) <= share * min(_depth(run), _depth(table))
+    is_small = stake / _big_blind(table) <= share * min(_depth(run), _depth(table))
     return is_near(run, table) or (opens_alike(run, table) and is_small)
 
 
@@ -40,11 +40,11 @@ def require_depth(run: Game, table: Game) -> None:
 
 
 def _depth(game: Game) -> float:
-    return game.stack / _opening(game) if game.stack else 1
+    return game.stack / _big_blind(game) if game.stack else 1
 
 
-def _opening(game: Game) -> int:
-    return game.ante + game.blinds[1]
+def _big_blind(game: Game) -> int:
+    return game.blinds[1] or game.ante
 
 
 def _ratio(one: float, other: float) -> float:

@@ -151,7 +151,7 @@ def _use(
         if kind == BOT:
             raise InputError(
                 f"{location} is a bot file, which has no blueprint after the first street, and this needs one",
-                "give the run or a strategy file, or let the bot search",
+                "give the run or a strategy file",
             )
         if kind != KIND:
             return from_file(StrategyFile(folder, name))

@@ -182,8 +182,11 @@ class Strategy:
     ) -> Game:
         """The game that a history is of. Slumbot's prefix implies its table."""
         check_text(history=history)
-        if blinds is None and is_slumbots(history) and self._game.stack:
-            blinds, ante, stacks = SLUMBOT.blinds, ante or 0, (SLUMBOT.stack_of(0),) * 2 if stacks is None else stacks
+        if is_slumbots(history) and self._game.stack:
+            usual = self._game.model_copy(
+                update={key: getattr(SLUMBOT, key) for key in ("blinds", "ante", "stack_depth")}
+            )
+            return self._seated(table_of(usual, blinds, ante, stacks))
         if blinds is None and ante is None and stacks is None:
             return self._game
         return self._seated(table_of(self._game, blinds, ante, stacks))
