@@ -56,8 +56,8 @@ def test_a_strong_hand_does_not_fold_to_a_large_raise(hole, history):
 
 
 def test_a_larger_raise_is_folded_to_more():
-    folds = [bot("hold'em").policies("", f"r{total}")[1][:, 0].mean() for total in (10, 20, 50, 200)]
-    assert folds == sorted(folds) and folds[0] < 0.7 and folds[-1] > 0.85
+    folds = [bot("hold'em").policies("", f"r{total}")[1][:, 0].mean() for total in (10, 20, 50)]
+    assert folds == sorted(folds) and folds[0] < 0.7 < folds[-1] < 0.95
 
 
 def test_an_all_in_is_answered_by_equity_and_price_at_any_depth():

@@ -7,7 +7,6 @@ gives nothing away to hands that would have played otherwise, and needs no guess
 
 import functools
 import itertools
-import math
 import threading
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -33,9 +32,9 @@ _LIMITS = Limits(bets=2, raises=1, cap=3)
 # Shares of the opponent's range before its bet.
 _SPREAD_EVENLY = 0.1  # added over all hands
 _ALWAYS_BETTING = 0.001  # far fewer than the hands that are strong enough to shove 100 big blinds
-_COMMON_BET = 0.02  # from here on, the answer to it is taken to be well trained
 _AS_EXPECTED = 0.5  # of the hands that the strategy so far has make this bet
 
+_MODELS_ERROR = 0.5  # of a hand's value
 _LEAST_WEIGHT = 1e-6  # of a hand of the bot's
 _REMEMBERED = 2048
 _NO_BOARD = (0,)
@@ -110,11 +109,11 @@ class Preflop:
         fixed, word = _ALWAYS_BETTING * possible, action_between(before, state)
         alternative = self._values(earlier, before, actor, own)
         if word in actions:
-            expected = whole * strategy[:, actions.index(word)]
-            # The blueprint has learnt to answer a bet that it often makes, and that is a better guide than the model.
-            trust = min(math.fsum(expected) / _COMMON_BET, 1)
-            alternative = (1 - trust) * alternative + trust * self._values(earlier, state, actor, own)
-            fixed += _AS_EXPECTED * expected
+            # What the bet wins from the answer so far is a better guide than the model. But that answer may be hardly
+            # trained, and is believed only within the model's error.
+            error = _MODELS_ERROR * np.abs(alternative)
+            alternative = np.clip(self._values(earlier, state, actor, own), alternative - error, alternative + error)
+            fixed += _AS_EXPECTED * whole * strategy[:, actions.index(word)]
         return self._solved(state, seat, own, Gadget(fixed, possible - fixed, alternative))
 
     def _holds(self, earlier: Position, before: BettingState, state: BettingState, seat: int) -> bool:

@@ -67,7 +67,7 @@ def rest_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
 
 
 def turn_of(result: SolverOutput, dealt: tuple[int, ...], history: str) -> Rest:
-    """After a quick flop, `dealt` has the turn too. Its few rivers give no values that a gadget could hold hands to."""
+    """After a quick flop, `dealt` has the turn too. Its file has no values by turn card, and so there is no gadget."""
     whole = result.layout.subgame
     reach = BoardReader(result, dealt).reach(replay_from(whole.origin, history))
     subgame = _continued(whole, dealt, history, reach)
