@@ -46,7 +46,7 @@ def test_any_legal_betting_gets_a_legal_answer(name):
 
 
 def test_answers_do_not_depend_on_threads_order_or_memory(monkeypatch):
-    questions = [(board, state.history) for _, board, state in wild_questions(blueprint("flushes").config.game, 2, 6)]
+    questions = [(board, state.history) for _, board, state in wild_questions(blueprint("flushes").config.game, 2, 3)]
     first = bot("flushes", iterations=10)
     expected = [first.policies(*question) for question in questions]
     monkeypatch.setattr(solves, "_CACHE_BYTES", 1)

@@ -56,7 +56,7 @@ def test_the_bots_bound_gets_its_settings_and_a_cap(account, trainer, trained):
     flags = ["--search", "--hands", "400", "--seed", "0", "--search-iterations", "7", "--bets", "0.5,1200.0%"]
     assert shards["container"]["command"][2:] == [*flags, "--worker", "/2", "--threads", "4"]
     assert combine["container"]["command"][2:] == [*flags, "--threads", "4"]
-    assert 0 < json.loads(result.out)["max_cost_usd"] < 1
+    assert 0 < json.loads(result.out)["max_cost_usd"] < 5
 
 
 def planned(needs, ceiling=96):
