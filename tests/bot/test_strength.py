@@ -143,9 +143,9 @@ def test_the_search_beats_each_trickster(trickster):
 @pytest.mark.parametrize(
     "measure",
     [
-        lambda _: play("six ranks", "itself", 12, lambda _: current().progress("played")),
-        lambda folder: bound(bot("six ranks"), folder, 12),
-        lambda _: exact_exploitability_mbb(bot("six ranks")),
+        lambda _: play("four streets", "itself", 12, lambda _: current().progress("played")),
+        lambda folder: bound(bot("four streets"), folder, 12),
+        lambda _: exact_exploitability_mbb(bot("four streets")),
     ],
     ids=["match", "lower bound", "exact"],
 )
