@@ -35,6 +35,7 @@ from trainer.poker.notation.history import replay
 
 DECKS: dict[str, dict[str, object]] = {
     "JQKA × 4, 15bb": {"ranks": "JQKA", "stack_depth": 15},
+    "QKA × 4, 15bb": {"ranks": "QKA", "stack_depth": 15},
     "TJQKA × 3, 10bb": {"ranks": "TJQKA", "suits": 3, "stack_depth": 10},
     "9TJQKA × 2, 15bb": {"ranks": "9TJQKA", "suits": 2, "stack_depth": 15},
 }
