@@ -54,7 +54,7 @@ def match(
     search_bets: SearchBets = "",
     as_json: Json = False,
 ) -> None:
-    """Play a run against another, or against built-in players. With --search, only RUN searches."""
+    """Play a run against another, or against built-in players. --search applies only to RUN."""
     settings = search_settings(search, search_iterations, search_bets)
 
     with long_command("With --phh, nothing is kept." if phh else RESUMES, is_job=False) as command:

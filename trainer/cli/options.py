@@ -42,7 +42,11 @@ Threads = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON object to standard output.")]
 TrainedRun = Annotated[
     str,
-    typer.Argument(metavar="RUN", help="A run folder, s3:// prefix, submitted name, checkpoint, strategy or bot file."),
+    typer.Argument(
+        metavar="RUN",
+        help="A run folder, s3:// prefix, submitted name, checkpoint or strategy file. To search, also a bot file "
+        "or a sweep over depths.",
+    ),
 ]
 SubmittedRun = Annotated[str, typer.Argument(metavar="RUN", help="A submitted run's name, or its s3:// prefix.")]
 RunOrSolution = Annotated[

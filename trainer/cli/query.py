@@ -45,7 +45,7 @@ Search = Annotated[
 Blinds = Annotated[str | None, typer.Option(metavar="SMALL,BIG", help="The table's; the history is then in its chips.")]
 Ante = Annotated[int | None, typer.Option(min=0, metavar="N", help="Each player's, in chips.")]
 Stacks = Annotated[
-    str | None, typer.Option(metavar="A,B", help="The small and the big blind's chips, at the start of the hand.")
+    str | None, typer.Option(metavar="A,B", help="Each seat's chips as the hand starts, the small blind's first.")
 ]
 
 

@@ -5,12 +5,18 @@ from typing import Annotated
 import typer
 
 from trainer.cli.command import RESUMES, long_command
-from trainer.cli.options import Json, Threads, TrainedRun
+from trainer.cli.options import Json, Threads
 from trainer.cli.output import print_json
 
 
 def review(
-    run: TrainedRun,
+    run: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN",
+            help="A run folder, s3:// prefix, submitted name, checkpoint, strategy file or sweep over depths.",
+        ),
+    ],
     hands: Annotated[
         list[str],
         typer.Argument(metavar="HANDS", help="PHH files (.phh, .phhs), logs of an ACPC dealer, or folders of them."),

@@ -68,9 +68,10 @@ class Strategy:
         stacks: Chips | None = None,
         seconds: float | None = None,
     ) -> dict[str, float]:
-        """The probability of each action, for the player to act. It is uniform where training never came.
+        """The probability of each action, for the player to act.
 
-        Any legal history will do: off-tree bets are translated, and the actions are legal in the real game.
+        Any legal history gets legal actions. A blueprint translates off-tree bets, and is uniform where training never
+        came. A bot solves from the flop on.
 
         Args:
             hole: Cards such as "AsKd", or a class such as "AKs" where suits do not matter.
